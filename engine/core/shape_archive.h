@@ -1,0 +1,14 @@
+// Saving the geometry of shapes, for every kind of system.
+#ifndef ORRERY_CORE_SHAPE_ARCHIVE_H
+#define ORRERY_CORE_SHAPE_ARCHIVE_H
+
+#include "base/archive.h"
+#include "geometry/solid.h"
+
+/// Reading fails on one that is not of unit length.
+void archive_rotation(archive *file, quat *rotation);
+
+/// Reading lends the solid a geometry: hold it to keep it.
+void archive_solid(archive *file, solid *shape);
+
+#endif
