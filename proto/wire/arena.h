@@ -1,0 +1,25 @@
+// Memory for messages: handed out piece by piece up to a cap, and given back all at once.
+#ifndef ORRERY_WIRE_ARENA_H
+#define ORRERY_WIRE_ARENA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/// Start with `wire_arena arena = {.limit_bytes = N}`, which holds no memory. Copying the struct
+/// moves the arena, to another thread if need be: what it has handed out stays where it is.
+typedef struct wire_arena {
+    size_t limit_bytes;
+    size_t held_bytes;
+    /// Whether a request has been refused since the last release.
+    bool exhausted;
+    struct wire_arena_chunk *chunks;
+} wire_arena;
+
+/// Returns uninitialised room for `count` items, aligned to 8 bytes, or null if it would pass the
+/// cap or memory is out. A count of 0 is no failure.
+void *wire_arena_allocate(wire_arena *arena, size_t count, size_t item_size);
+
+/// Frees everything. The arena keeps its cap and can be used again.
+void wire_arena_release(wire_arena *arena);
+
+#endif

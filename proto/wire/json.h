@@ -1,0 +1,29 @@
+// The one mapping between JSON and messages, driven by their descriptors. docs/scenes.md has its
+// rules. Link `orrery_proto_json` for it.
+#ifndef ORRERY_WIRE_JSON_H
+#define ORRERY_WIRE_JSON_H
+
+#include <stdio.h>
+
+#include "wire/arena.h"
+#include "wire/error.h"
+
+/// Reads JSON as people save it into a message that lives in `arena`. Returns null on failure, with
+/// a message that starts with `source`: a file's name, or a word such as "BODY_JSON".
+ProtobufCMessage *wire_json_read(const ProtobufCMessageDescriptor *descriptor, const char *source,
+                                 const void *text, size_t size, wire_arena *arena,
+                                 wire_error *error);
+
+/// The same for a file or a pipe. One larger than the arena's cap is refused.
+ProtobufCMessage *wire_json_read_file(const ProtobufCMessageDescriptor *descriptor,
+                                      const char *path, wire_arena *arena, wire_error *error);
+
+/// Writes the fields that are set, as one line with its newline: snake_case names, lower-case enum
+/// words without their prefix, and 64-bit integers as numbers. Lists of messages are written even
+/// when empty. Returns false if the stream has failed.
+bool wire_json_write(FILE *out, const ProtobufCMessage *message);
+
+/// The same inside an object, as the value of its one `key`.
+bool wire_json_write_as(FILE *out, const char *key, const ProtobufCMessage *message);
+
+#endif
