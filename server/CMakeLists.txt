@@ -1,0 +1,55 @@
+# orrery-server, in layers. Each target links only those above it, and the engine is linked in.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.44)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+function(server_library target)
+  add_library(${target} STATIC ${ARGN})
+  orrery_target(${target})
+  target_include_directories(${target} PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
+# The deterministic core of a room.
+file(GLOB world_sources CONFIGURE_DEPENDS world/*.c)
+server_library(orrery_world ${world_sources})
+target_include_directories(orrery_world SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
+target_link_libraries(orrery_world PUBLIC orrery orrery_proto PRIVATE Threads::Threads m)
+
+# Each JSON file in scenes/ becomes a built-in room of the same name.
+file(GLOB scene_files CONFIGURE_DEPENDS scenes/*.json)
+set(embedded_scenes "${CMAKE_CURRENT_BINARY_DIR}/generated/builtin_scenes.c")
+add_custom_command(OUTPUT "${embedded_scenes}"
+  COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${embedded_scenes}" "-DSCENES=${scene_files}"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/scenes/embed.cmake"
+  DEPENDS ${scene_files} scenes/embed.cmake
+  COMMENT "Embedding the built-in scenes"
+  VERBATIM)
+
+# Scene files, the built-in scenes and `simulate`.
+server_library(orrery_scenes scenes/scene_load.c simulate.c "${embedded_scenes}")
+target_link_libraries(orrery_scenes PUBLIC orrery_world PRIVATE orrery_proto_json)
+
+# Rooms: no sockets, clock or files, and so no libuv.
+file(GLOB room_sources CONFIGURE_DEPENDS room/*.c)
+server_library(orrery_room ${room_sources})
+target_link_libraries(orrery_room PUBLIC orrery_world)
+
+# The scheduler and its threads. They know nothing of rooms.
+server_library(orrery_workers workers/pool.c workers/schedule.c workers/task_batch.c)
+target_link_libraries(orrery_workers PUBLIC orrery PkgConfig::LIBUV Threads::Threads)
+# libuv's header needs POSIX, which strict C17 hides.
+target_compile_definitions(orrery_workers PUBLIC _DEFAULT_SOURCE)
+
+# All but `main`, for the tests.
+server_library(orrery_server
+  flags.c log.c log_queue.c options.c serve.c
+  net/address.c net/connection.c net/directory.c net/hosted_room.c net/hub.c net/input.c
+  net/lobby.c net/output.c net/requests.c net/tcp.c net/upload.c)
+target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_workers)
+target_compile_definitions(orrery_server PUBLIC "ORRERY_VERSION=\"${PROJECT_VERSION}\"")
+
+add_executable(orrery-server main.c)
+orrery_target(orrery-server)
+target_link_libraries(orrery-server PRIVATE orrery_server)
+install(TARGETS orrery-server)

@@ -1,0 +1,153 @@
+// What each flag is called, takes and does.
+#include "flags.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define GIB (UINT64_C(1) << 30)
+#define MILLION 1000000
+#define DAY_MS 86400000
+
+const flag flags[FLAG_COUNT] = {
+    [FLAG_BIND] = {"--bind", "ADDRESS", FLAG_IS_TEXT, FOR_SERVING, "127.0.0.1", 0, 0,
+                   "an IPv4 or IPv6 address, or localhost"},
+    [FLAG_PORT] = {"--port", "N", FLAG_IS_NUMBER, FOR_SERVING, "7400", 0, UINT16_MAX,
+                   "the TCP port; 0 picks a free one"},
+    [FLAG_ROOM] = {"--room", "NAME=SCENE", FLAG_IS_TEXT, FOR_SERVING, NULL, 0, 0,
+                   "serve a scene file as a room; may be repeated"},
+    [FLAG_INSECURE] = {"--insecure", "", FLAG_IS_SWITCH, FOR_SERVING, NULL, 0, 1,
+                       "allow an address that other machines can reach"},
+    [FLAG_THREADS] = {"--threads", "N", FLAG_IS_NUMBER, FOR_BOTH, NULL, 1, 1024,
+                      "threads that step rooms (one for each core)"},
+    [FLAG_TICKS] = {"--ticks", "N", FLAG_IS_NUMBER, FOR_SIMULATING, NULL, 0, INT64_MAX,
+                    "simulate: how many steps to take"},
+    [FLAG_EVERY] = {"--every", "K", FLAG_IS_NUMBER, FOR_SIMULATING, NULL, 1, INT64_MAX,
+                    "simulate: also print tick 0 and each Kth"},
+    [FLAG_EVENTS] = {"--events", "", FLAG_IS_SWITCH, FOR_SIMULATING, NULL, 0, 1,
+                     "simulate: also print each event"},
+    [FLAG_MAX_ROOMS] = {"--max-rooms", "N", FLAG_IS_NUMBER, FOR_SERVING, "10000", 1, UINT32_MAX,
+                        "rooms at one time"},
+    [FLAG_MAX_CONNECTIONS] = {"--max-connections", "N", FLAG_IS_NUMBER, FOR_SERVING, NULL, 1,
+                              UINT32_MAX, "clients at one time (what ulimit -Hn allows)"},
+    [FLAG_MAX_HANDSHAKE_BYTES] = {"--max-handshake-bytes", "SIZE", FLAG_IS_SIZE, FOR_SERVING,
+                                  "4KiB", 16, GIB, "a client's first message"},
+    [FLAG_MAX_MESSAGE_BYTES] = {"--max-message-bytes", "SIZE", FLAG_IS_SIZE, FOR_SERVING, "64KiB",
+                                16, GIB, "any later one, unless it holds a scene"},
+    [FLAG_MAX_SCENE_BYTES] = {"--max-scene-bytes", "SIZE", FLAG_IS_SIZE, FOR_SERVING, "64MiB", 16,
+                              GIB, "a message that holds a scene"},
+    [FLAG_MAX_QUEUE_BYTES] = {"--max-queue-bytes", "SIZE", FLAG_IS_SIZE, FOR_SERVING, "256KiB",
+                              1024, GIB, "waiting to be sent to one client"},
+    [FLAG_MAX_COMMAND_RATE] = {"--max-command-rate", "N", FLAG_IS_NUMBER, FOR_SERVING, "240", 1,
+                               MILLION, "commands a second from one client"},
+    [FLAG_MAX_COMMAND_BURST] = {"--max-command-burst", "N", FLAG_IS_NUMBER, FOR_SERVING, "1000", 1,
+                                MILLION, "commands at once from one client"},
+    [FLAG_HANDSHAKE_TIMEOUT_MS] = {"--handshake-timeout-ms", "N", FLAG_IS_NUMBER, FOR_SERVING,
+                                   "5000", 1, DAY_MS, "time for a client to say hello"},
+    [FLAG_SILENCE_TIMEOUT_MS] = {"--silence-timeout-ms", "N", FLAG_IS_NUMBER, FOR_SERVING, "30000",
+                                 1, DAY_MS, "silence before a client is dropped"},
+    [FLAG_MAX_BODIES] = {"--max-bodies", "N", FLAG_IS_NUMBER, FOR_BOTH, "65536", 1, INT32_MAX,
+                         "bodies in one room"},
+    [FLAG_MAX_TRIANGLES] = {"--max-triangles", "N", FLAG_IS_NUMBER, FOR_BOTH, "2000000", 0,
+                            INT32_MAX, "triangles in one room"},
+    [FLAG_MAX_ROOM_BYTES] = {"--max-room-bytes", "SIZE", FLAG_IS_SIZE, FOR_BOTH, "1GiB", 1024,
+                             1024 * GIB, "memory of one room"},
+    [FLAG_MAX_TICK_RATE] = {"--max-tick-rate", "HZ", FLAG_IS_NUMBER, FOR_BOTH, "240", 1, 240,
+                            "a scene's tick_rate"},
+    [FLAG_MAX_BOUNDS] = {"--max-bounds", "METRES", FLAG_IS_NUMBER, FOR_BOTH, NULL, 1, UINT32_MAX,
+                         "a scene's bounds, each way (the scene decides)"},
+    [FLAG_MAX_SPEED] = {"--max-speed", "M/S", FLAG_IS_NUMBER, FOR_BOTH, NULL, 1, UINT32_MAX,
+                        "a scene's max_speed (the scene decides)"},
+};
+
+variable_name flag_variable(const flag *self)
+{
+    variable_name name;
+    snprintf(name.text, sizeof name.text, "ORRERY_%s", self->name + strlen("--"));
+    for (char *letter = name.text; *letter; letter++)
+        *letter = (char)(*letter == '-' ? '_' : toupper((unsigned char)*letter));
+    return name;
+}
+
+static bool read_switch(const char *text, uint64_t *value)
+{
+    static const char *const words[] = {"0", "1", "false", "true", "no", "yes"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (strcasecmp(text, words[i]) == 0) {
+            *value = i % 2;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_number(const flag *self, const char *text, uint64_t *value)
+{
+    static const char *const units[] = {"", "KiB", "MiB", "GiB"};
+    char *unit = NULL;
+    errno = 0;
+    const uint64_t number = strtoull(text, &unit, 10);
+    if (!isdigit((unsigned char)text[0]) || errno != 0)
+        return false;
+    const size_t unit_count = self->kind == FLAG_IS_SIZE ? sizeof units / sizeof *units : 1;
+    for (size_t i = 0; i < unit_count; i++) {
+        if (strcasecmp(unit, units[i]) == 0 && number <= self->max >> (10 * i)) {
+            *value = number << (10 * i);
+            return *value >= self->min;
+        }
+    }
+    return false;
+}
+
+bool flag_read(const flag *self, const char *source, const char *text, uint64_t *value,
+               wire_error *error)
+{
+    if (self->kind == FLAG_IS_SWITCH)
+        return read_switch(text, value) ||
+               wire_fail(error, WIRE_CODE(INVALID), "%s: must be true or false, got %s", source,
+                         wire_quote(text).text);
+    return read_number(self, text, value) ||
+           wire_fail(error, WIRE_CODE(INVALID),
+                     "%s: must be a whole number from %" PRIu64 " to %" PRIu64 "%s, got %s", source,
+                     self->min, self->max,
+                     self->kind == FLAG_IS_SIZE ? " bytes, such as 4096 or 4KiB" : "",
+                     wire_quote(text).text);
+}
+
+void flags_print_help(FILE *out)
+{
+    fputs("Usage: orrery-server [FLAG]...\n"
+          "       orrery-server simulate SCENE --ticks N [--every K] [--threads N]\n"
+          "\n"
+          "Serves physics rooms over TCP: the built-in ones, unless --room is given.\n"
+          "`simulate` runs one scene with no network, and prints its state as JSON.\n"
+          "\n"
+          "Flags (defaults in brackets):\n",
+          out);
+    for (size_t i = 0; i < FLAG_COUNT; i++) {
+        const flag *each = &flags[i];
+        if (i == FLAG_MAX_ROOMS)
+            fputs("\nLimits (a SIZE is in bytes, KiB, MiB or GiB):\n", out);
+        const int width = 26 - (int)strlen(each->name);
+        fprintf(out, "  %s %-*s %s", each->name, width, each->placeholder, each->help);
+        if (each->default_text)
+            fprintf(out, " (%s)", each->default_text);
+        fputc('\n', out);
+    }
+    fputs("\n"
+          "  -h, --help                  print this\n"
+          "  --version                   print the release\n"
+          "\n"
+          "Each flag is also a variable, such as ORRERY_PORT; the flag wins. ORRERY_ROOM is a\n"
+          "list with commas. ORRERY_SIMD=scalar|sse2|avx2|neon chooses the solver's kernels.\n"
+          "\n"
+          "Examples:\n"
+          "  orrery-server --room arena=arena.json --port 7500\n"
+          "  orrery-server simulate arena.json --ticks 600 --every 60\n"
+          "\n"
+          "Exit status: 0 on success or a clean stop, 1 on failure, 2 for wrong usage.\n",
+          out);
+}

@@ -1,0 +1,77 @@
+// The table of orrery-server's flags, and how their values are written.
+#ifndef ORRERY_FLAGS_H
+#define ORRERY_FLAGS_H
+
+#include <stdio.h>
+
+#include "wire/error.h"
+
+typedef enum flag_id {
+    FLAG_BIND,
+    FLAG_PORT,
+    FLAG_ROOM,
+    FLAG_INSECURE,
+    FLAG_THREADS,
+    FLAG_TICKS,
+    FLAG_EVERY,
+    FLAG_EVENTS,
+    FLAG_MAX_ROOMS,
+    FLAG_MAX_CONNECTIONS,
+    FLAG_MAX_HANDSHAKE_BYTES,
+    FLAG_MAX_MESSAGE_BYTES,
+    FLAG_MAX_SCENE_BYTES,
+    FLAG_MAX_QUEUE_BYTES,
+    FLAG_MAX_COMMAND_RATE,
+    FLAG_MAX_COMMAND_BURST,
+    FLAG_HANDSHAKE_TIMEOUT_MS,
+    FLAG_SILENCE_TIMEOUT_MS,
+    FLAG_MAX_BODIES,
+    FLAG_MAX_TRIANGLES,
+    FLAG_MAX_ROOM_BYTES,
+    FLAG_MAX_TICK_RATE,
+    FLAG_MAX_BOUNDS,
+    FLAG_MAX_SPEED,
+    FLAG_COUNT,
+} flag_id;
+
+typedef enum flag_kind {
+    FLAG_IS_TEXT,
+    FLAG_IS_SWITCH,
+    FLAG_IS_NUMBER,
+    FLAG_IS_SIZE, ///< A number that may end in KiB, MiB or GiB.
+} flag_kind;
+
+typedef enum flag_use {
+    FOR_SERVING = 1,
+    FOR_SIMULATING = 2,
+    FOR_BOTH = FOR_SERVING | FOR_SIMULATING,
+} flag_use;
+
+typedef struct flag {
+    /// With its dashes.
+    const char *name;
+    const char *placeholder;
+    flag_kind kind;
+    flag_use use;
+    /// Null if the program works it out.
+    const char *default_text;
+    uint64_t min, max;
+    const char *help;
+} flag;
+
+extern const flag flags[FLAG_COUNT];
+
+typedef struct variable_name {
+    char text[48];
+} variable_name;
+
+/// ORRERY_MAX_ROOMS for --max-rooms.
+variable_name flag_variable(const flag *self);
+
+/// Reads the value of any flag but a text. The error starts with `source`: its name or variable.
+bool flag_read(const flag *self, const char *source, const char *text, uint64_t *value,
+               wire_error *error);
+
+void flags_print_help(FILE *out);
+
+#endif

@@ -1,0 +1,70 @@
+// orrery-server: reads its options, and serves or simulates.
+#include <stdlib.h>
+
+#include "flags.h"
+#include "serve.h"
+#include "simulate.h"
+#include "workers/pool.h"
+
+#define EXIT_WRONG_USAGE 2
+
+extern char **environ;
+
+/// This thread steps the scene, and borrows the others as a large room does.
+static int simulate_on_threads(const options *wanted)
+{
+    orr_error error;
+    const pool_settings helpers = {.workers = wanted->threads - 1, .simd = wanted->simd};
+    pool *workers = pool_create(&helpers, &error);
+    orr_workspace *workspace = NULL;
+    if (workers) {
+        orr_workspace_def def = orr_default_workspace();
+        def.simd = wanted->simd;
+        def.task_runner = pool_task_runner(workers);
+        orr_workspace_create(&def, &workspace, &error);
+    }
+    int status = EXIT_FAILURE;
+    if (workspace) {
+        const simulate_options simulation = {.scene_path = wanted->scene_path,
+                                             .ticks = wanted->ticks,
+                                             .every = wanted->every,
+                                             .events = wanted->events,
+                                             .settings = wanted->limits.world};
+        status = simulate(&simulation, workspace, stdout, stderr);
+    } else {
+        fprintf(stderr, "orrery-server: %s\n", error.message);
+    }
+    orr_workspace_destroy(workspace);
+    pool_destroy(workers);
+    return status;
+}
+
+static int run(const options *wanted)
+{
+    switch (wanted->mode) {
+    case MODE_SERVE:
+        return serve(wanted);
+    case MODE_SIMULATE:
+        return simulate_on_threads(wanted);
+    case MODE_HELP:
+        flags_print_help(stdout);
+        break;
+    case MODE_VERSION:
+        puts("orrery-server " ORRERY_VERSION);
+        break;
+    }
+    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+    options wanted;
+    wire_error error;
+    int status = EXIT_WRONG_USAGE;
+    if (options_parse(&wanted, argc, argv, environ, &error))
+        status = run(&wanted);
+    else
+        fprintf(stderr, "orrery-server: %s\nTry `orrery-server --help`.\n", error.message);
+    options_release(&wanted);
+    return status;
+}

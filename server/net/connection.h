@@ -1,0 +1,203 @@
+// One client's conversation, apart from how its bytes travel.
+//
+// Bytes go through `input` to `requests`, and from there to a room or straight to `output`. An
+// event only changes state and touches the connection; `connection_settle` then does what has
+// become possible. So there is one write for many events, and one place where a connection is
+// freed.
+#ifndef ORRERY_NET_CONNECTION_H
+#define ORRERY_NET_CONNECTION_H
+
+#include "net/hosted_room.h"
+#include "wire/decode.h"
+
+typedef enum connection_phase {
+    CONNECTION_GREETING,
+    CONNECTION_OPEN,
+    /// It takes no more requests, and waits for the answers to those that it took.
+    CONNECTION_ENDING,
+    /// It writes what is left and discards input until the peer closes. To close with input unread
+    /// would reset the link, and the goodbye might be lost.
+    CONNECTION_LINGERING,
+    /// The link is gone, but rooms or chores still point here.
+    CONNECTION_CLOSED,
+} connection_phase;
+
+typedef struct connection_input {
+    wire_reader reader;
+    /// A message that is too large for the reader, while it arrives.
+    struct upload *upload;
+    /// Bytes that came while the connection was busy. Reading stops until they are used.
+    uint8_t *held;
+    size_t held_size;
+    bool within_message, ended;
+} connection_input;
+
+typedef enum snapshot_flow {
+    FLOW_STEADY,
+    FLOW_BEHIND, ///< Snapshots are skipped until the client has caught up.
+    FLOW_AWAITING_KEYFRAME,
+} snapshot_flow;
+
+typedef struct connection_output {
+    shared_frame **queue;
+    size_t count, capacity;
+    /// Of the queue.
+    size_t snapshot_bytes, other_bytes;
+    /// Whether the transport is in the middle of a frame.
+    bool writing;
+    bool ended;
+
+    snapshot_flow flow;
+    bool acknowledges;
+    uint32_t tick_rate;
+    uint64_t sent_tick, acknowledged_tick;
+    /// Unless the flow is steady: the `first_event` of the first snapshot that it did not get.
+    uint64_t missed_event;
+} connection_output;
+
+struct connection {
+    hub *hub;
+    const transport *transport;
+    void *link;
+    connection_phase phase;
+    bool touched, refused, probed;
+    STAILQ_ENTRY(connection) touched_link;
+    connection_output output;
+
+    LIST_ENTRY(connection) hub_link;
+    /// When the present phase, or the client's silence, has lasted too long.
+    uint64_t deadline_ns;
+    /// While ending: the last message, or null if it was the client who ended.
+    shared_frame *goodbye;
+    connection_input input;
+
+    uint64_t last_sequence;
+    /// The time at which the client's allowance of commands will be whole again.
+    uint64_t allowance_full_ns;
+    /// The memory of its requests that are with rooms and chores. It cannot be freed until this is
+    /// 0.
+    size_t in_flight_bytes;
+    /// Whether one of those decides what later requests mean, as a join does.
+    bool awaiting_answer;
+    /// Set from the answer to a join. `member` is cleared when the leave is sent, and `room` when
+    /// that is answered.
+    hosted_room *room;
+    room_member *member;
+    /// Where its join has gone.
+    hosted_room *joining;
+
+    char peer[56];
+};
+
+/// A message from a client, good or bad.
+typedef struct received {
+    size_t size;
+    wire_verdict verdict;
+    const Orrery__V1__ClientMessage *message;
+    wire_arena arena;
+    wire_error error;
+} received;
+
+// connection.c: its life
+
+void connection_touch(connection *self);
+
+/// May free the connection.
+void connection_settle(connection *self);
+
+/// Starts to close. The client gets the answers that it is owed, and then `reason` if there is one.
+void connection_end(connection *self, const wire_error *reason);
+
+/// The same, with a reason that is also logged.
+WIRE_PRINTF(3)
+void connection_dismiss(connection *self, Orrery__V1__ErrorCode code, const char *format, ...);
+
+/// Whether it has to wait, for answers or for the client to read, before it takes another request.
+bool connection_is_busy(const connection *self);
+
+/// The client has shown a sign of life.
+void connection_reset_silence(connection *self);
+
+void connection_on_deadline(connection *self, uint64_t now_ns);
+
+// input.c: bytes to messages
+
+/// Goes on with held bytes if it can, and notices the end of the input.
+void input_resume(connection *self);
+
+void input_release(connection *self);
+
+/// For any thread. Release `message->arena` afterwards.
+void input_decode(wire_bytes bytes, const server_limits *limits, received *message);
+
+// upload.c: large messages
+
+/// Starts to collect a message of `length` bytes, or dismisses the client.
+void upload_begin(connection *self, uint64_t length);
+
+/// Takes from the front of `*input`. A whole message is decoded as a chore, and then handled.
+void upload_feed(connection *self, wire_bytes *input);
+
+void upload_abandon(connection *self);
+
+// requests.c: what messages mean
+
+/// May take the message's arena.
+void requests_handle(connection *self, received *message);
+
+/// Asks the joined room, on the client's behalf, for a leave or a resync. Returns false if memory
+/// is out.
+bool requests_post_notice(connection *self, room_action action);
+
+/// Replies to a request that is back from its room, and frees it.
+void requests_on_answer(room_request *request);
+
+void requests_on_room_closed(connection *self, char *name, const wire_error *reason);
+
+// lobby.c: requests about rooms, from outside them
+
+/// Builds the room as a chore, and then replies. Takes the message's arena if it succeeds.
+bool lobby_create_room(connection *self, received *message, wire_error *error);
+
+bool lobby_list_rooms(connection *self, uint64_t sequence, wire_error *error);
+
+// output.c: messages to bytes
+
+Orrery__V1__Error output_error(const wire_error *error);
+
+/// A reply that says nothing yet.
+Orrery__V1__Reply output_reply_to(uint64_t sequence);
+
+void output_send_reply(connection *self, Orrery__V1__Reply *reply);
+
+/// Replies with `error`, or with success if that is null.
+void output_send_outcome(connection *self, Orrery__V1__Reply reply, const wire_error *error);
+
+/// For what the client must not miss. One who is too far behind for that is dismissed.
+void output_send(connection *self, const Orrery__V1__ServerMessage *message);
+
+/// Takes a reference to the frame, and queues it whatever the limits.
+void output_enqueue(connection *self, shared_frame *frame);
+
+/// Starts on the snapshots of a room that the client has just joined.
+void output_start_stream(connection *self, uint32_t tick_rate);
+
+/// Skips the snapshot if the client is behind.
+void output_send_snapshot(connection *self, const snapshot_parcel *parcel);
+
+void output_acknowledge(connection *self, uint64_t tick);
+
+/// Writes what the transport will take now.
+void output_flush(connection *self);
+
+bool output_is_drained(const connection *self);
+
+/// Whether so many replies wait that no more should be caused.
+bool output_is_backed_up(const connection *self);
+
+/// Asks for a keyframe if the client was behind and no longer is.
+void output_resync(connection *self);
+
+void output_release(connection *self);
+
+#endif

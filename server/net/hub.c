@@ -1,0 +1,176 @@
+// Opens and ends rooms, and hands their mail to connections.
+#include "net/hub.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "log.h"
+#include "net/connection.h"
+
+static const wire_error shutting_down = {.code = WIRE_CODE(SHUTTING_DOWN),
+                                         .message = "the server is shutting down"};
+
+hub *hub_create(const server_limits *limits, const hub_host *host)
+{
+    hub *self = calloc(1, sizeof *self);
+    if (!self || uv_mutex_init(&self->outbox_lock) != 0) {
+        free(self);
+        return NULL;
+    }
+    self->limits = *limits;
+    self->host = *host;
+    STAILQ_INIT(&self->touched);
+    STAILQ_INIT(&self->outbox);
+    return self;
+}
+
+void hub_destroy(hub *self)
+{
+    if (!self)
+        return;
+    directory_release(&self->rooms);
+    uv_mutex_destroy(&self->outbox_lock);
+    free(self);
+}
+
+// Rooms
+
+bool hub_check_new_room(const hub *self, const char *name, wire_error *error)
+{
+    if (self->stopping) {
+        *error = shutting_down;
+        return false;
+    }
+    if (!directory_check_name(name, error))
+        return false;
+    if (directory_find(&self->rooms, name))
+        return wire_fail(error, WIRE_CODE(NAME_TAKEN), "there is already a room named %s",
+                         wire_quote(name).text);
+    if (self->rooms.count >= self->limits.max_rooms)
+        return wire_fail(error, WIRE_CODE(LIMIT),
+                         "the server is at its limit of %" PRIu64 " rooms (--max-rooms)",
+                         self->limits.max_rooms);
+    return true;
+}
+
+bool hub_open_room(hub *self, const char *name, world *simulated, bool paused, wire_error *error)
+{
+    if (!hub_check_new_room(self, name, error))
+        return false;
+    const world_info info = world_describe(simulated);
+    if (!hosted_room_open(self, name, simulated, paused))
+        return fail_for_memory(error);
+    log_line(self->host.log, LOG_INFO, "room %s: opened at %u Hz, bodies: %u",
+             wire_quote(name).text, info.tick_rate, info.bodies);
+    return true;
+}
+
+static void close_room(hub *self, hosted_room *ended)
+{
+    mail_queue leftovers = STAILQ_HEAD_INITIALIZER(leftovers);
+    hosted_room_take_leftovers(ended, &leftovers);
+    for (mail *each = mail_pop(&leftovers); each; each = mail_pop(&leftovers))
+        requests_on_answer((room_request *)each);
+
+    const wire_error *reason = room_end_reason(ended->room);
+    for (connection *each = room_evict(ended->room); each; each = room_evict(ended->room))
+        requests_on_room_closed(each, ended->name, reason);
+
+    const wire_quoted name = wire_quote(ended->name);
+    if (reason->code == WIRE_CODE(ROOM_FAILED))
+        log_line(self->host.log, LOG_ERROR, "room %s: %s", name.text, reason->message);
+    else if (!self->stopping)
+        log_line(self->host.log, LOG_INFO, "room %s: closed", name.text);
+    hosted_room_dispose(ended);
+}
+
+// Mail
+
+void hub_receive_mail(hub *self, mail_queue *sent)
+{
+    if (STAILQ_EMPTY(sent))
+        return;
+    uv_mutex_lock(&self->outbox_lock);
+    STAILQ_CONCAT(&self->outbox, sent);
+    uv_mutex_unlock(&self->outbox_lock);
+}
+
+bool hub_has_mail(hub *self)
+{
+    uv_mutex_lock(&self->outbox_lock);
+    const bool has_mail = !STAILQ_EMPTY(&self->outbox);
+    uv_mutex_unlock(&self->outbox_lock);
+    return has_mail;
+}
+
+static void fan_out(snapshot_parcel *parcel)
+{
+    for (size_t i = 0; i < parcel->client_count; i++)
+        output_send_snapshot(parcel->clients[i], parcel);
+    shared_frame_release(parcel->frame);
+    free(parcel);
+}
+
+void hub_flush(hub *self)
+{
+    mail_queue arrived = STAILQ_HEAD_INITIALIZER(arrived);
+    uv_mutex_lock(&self->outbox_lock);
+    STAILQ_CONCAT(&arrived, &self->outbox);
+    uv_mutex_unlock(&self->outbox_lock);
+
+    for (mail *each = mail_pop(&arrived); each; each = mail_pop(&arrived)) {
+        switch (each->kind) {
+        case MAIL_REQUEST:
+            requests_on_answer((room_request *)each);
+            break;
+        case MAIL_SNAPSHOT:
+            fan_out((snapshot_parcel *)each);
+            break;
+        case MAIL_ROOM_ENDED:
+            close_room(self, hosted_room_that_ended(each));
+            break;
+        }
+    }
+    while (!STAILQ_EMPTY(&self->touched)) {
+        connection *first = STAILQ_FIRST(&self->touched);
+        STAILQ_REMOVE_HEAD(&self->touched, touched_link);
+        connection_settle(first);
+    }
+}
+
+// Chores, timeouts and stopping
+
+void hub_start_chore(hub *self, chore *started)
+{
+    self->chore_count++;
+    self->host.start_chore(self->host.user, started);
+}
+
+void hub_finish_chore(hub *self, chore *finished)
+{
+    self->chore_count--;
+    finished->done(finished);
+}
+
+void hub_sweep(hub *self)
+{
+    const uint64_t now_ns = hub_now_ns(self);
+    for (connection *each = LIST_FIRST(&self->connections); each; each = LIST_NEXT(each, hub_link))
+        if (now_ns >= each->deadline_ns)
+            connection_on_deadline(each, now_ns);
+}
+
+void hub_stop(hub *self)
+{
+    self->stopping = true;
+    for (connection *each = LIST_FIRST(&self->connections); each; each = LIST_NEXT(each, hub_link))
+        connection_end(each, &shutting_down);
+    for (size_t i = 0; i < self->rooms.count; i++)
+        hosted_room_end(self->rooms.entries[i].room, &shutting_down);
+}
+
+bool hub_has_stopped(const hub *self)
+{
+    return self->stopping && self->rooms.count == 0 && self->chore_count == 0 &&
+           LIST_EMPTY(&self->connections);
+}

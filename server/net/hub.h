@@ -1,0 +1,69 @@
+// The server's logic: its rooms, its connections, and the mail between them.
+//
+// It has no sockets, threads or clock of its own. Those come from its host and from transports, so
+// that tests run all of it on fake ones. Only the jobs that it adds, the `work` of its chores and
+// `hub_has_mail` run on other threads than the one that made it.
+#ifndef ORRERY_NET_HUB_H
+#define ORRERY_NET_HUB_H
+
+#include <uv.h>
+
+#include "log.h"
+#include "net/server_limits.h"
+#include "net/transport.h"
+#include "workers/schedule.h"
+
+/// How often `hub_sweep` is to be called, and so how late a timeout can be.
+#define HUB_SWEEP_PERIOD_MS 250
+
+/// Work that is too long for the hub's thread and for a worker, where it would hold up rooms.
+typedef struct chore {
+    /// For the host, so that starting a chore needs no memory.
+    uv_work_t host_request;
+    /// Runs on some other thread.
+    void (*work)(struct chore *self);
+    /// Then runs on the hub's, by way of `hub_finish_chore`.
+    void (*done)(struct chore *self);
+} chore;
+
+typedef struct hub_host {
+    /// Called from jobs too.
+    uint64_t (*now_ns)(void *user);
+    bool (*add_job)(void *user, job *added);
+    void (*wake_job)(void *user, job *woken);
+    void (*start_chore)(void *user, chore *started);
+    void *user;
+    const logger *log;
+} hub_host;
+
+/// Returns null if memory is out.
+hub *hub_create(const server_limits *limits, const hub_host *host);
+
+/// Only once `hub_has_stopped`. Accepts null.
+void hub_destroy(hub *self);
+
+/// Whether a room of this name could be opened now.
+bool hub_check_new_room(const hub *self, const char *name, wire_error *error);
+
+/// Starts a room, which takes the world if this succeeds.
+bool hub_open_room(hub *self, const char *name, world *simulated, bool paused, wire_error *error);
+
+/// Whether rooms have left something for `hub_flush`.
+bool hub_has_mail(hub *self);
+
+/// Delivers the rooms' mail, and makes one write to each connection that has something new. Call it
+/// after any other call to the hub or a connection, before waiting.
+void hub_flush(hub *self);
+
+/// Enforces timeouts.
+void hub_sweep(hub *self);
+
+void hub_finish_chore(hub *self, chore *finished);
+
+/// Starts to end every room, and to say goodbye to every client.
+void hub_stop(hub *self);
+
+/// True once it has been told to stop, and no room, connection or chore is left.
+bool hub_has_stopped(const hub *self);
+
+#endif

@@ -1,0 +1,46 @@
+// The inside of the hub, for the files that make it up.
+#ifndef ORRERY_NET_HUB_STATE_H
+#define ORRERY_NET_HUB_STATE_H
+
+#include "net/directory.h"
+#include "net/hub.h"
+#include "room/mail.h"
+
+struct hub {
+    server_limits limits;
+    hub_host host;
+    bool stopping;
+
+    directory rooms;
+    uint64_t rooms_opened;
+
+    LIST_HEAD(, connection) connections;
+    /// Those that `hub_flush` has to see to.
+    STAILQ_HEAD(, connection) touched;
+    size_t admitted_count, refused_count;
+
+    size_t chore_count;
+    /// Of large messages that are being received or decoded.
+    size_t upload_bytes;
+
+    /// All rooms share one outbox, so that one wake-up serves many.
+    uv_mutex_t outbox_lock;
+    mail_queue outbox;
+};
+
+static inline uint64_t hub_now_ns(const hub *self)
+{
+    return self->host.now_ns(self->host.user);
+}
+
+void hub_start_chore(hub *self, chore *started);
+
+/// From any thread. It empties `sent`.
+void hub_receive_mail(hub *self, mail_queue *sent);
+
+static inline bool fail_for_memory(wire_error *error)
+{
+    return wire_fail(error, WIRE_CODE(LIMIT), "the server is out of memory");
+}
+
+#endif

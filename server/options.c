@@ -1,0 +1,260 @@
+// Gathers each flag's value from the command line, the environment or its default.
+#include "options.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "flags.h"
+#include "net/directory.h"
+
+#define usage_error(error, ...) wire_fail(error, WIRE_CODE(INVALID), __VA_ARGS__)
+
+typedef struct parser {
+    options *options;
+    wire_error *error;
+    char *const *environment;
+    size_t room_capacity;
+    /// Null for a flag that has no value.
+    const char *texts[FLAG_COUNT];
+    uint64_t numbers[FLAG_COUNT];
+} parser;
+
+/// An empty variable counts as unset.
+static const char *find_variable(const parser *self, const char *name)
+{
+    const size_t length = strlen(name);
+    for (char *const *each = self->environment; *each; each++)
+        if (strncmp(*each, name, length) == 0 && (*each)[length] == '=' && (*each)[length + 1])
+            return *each + length + 1;
+    return NULL;
+}
+
+static bool is_in_use(const parser *self, flag_id id)
+{
+    return flags[id].use & (self->options->mode == MODE_SIMULATE ? FOR_SIMULATING : FOR_SERVING);
+}
+
+// Rooms
+
+static bool add_room(parser *self, const char *source, const char *text, size_t length)
+{
+    options *wanted = self->options;
+    char *name = wire_arena_allocate(&wanted->arena, length + 1, 1);
+    room_option *rooms = wanted->rooms;
+    if (wanted->room_count == self->room_capacity) {
+        self->room_capacity = 2 * self->room_capacity + 4;
+        rooms = wire_arena_allocate(&wanted->arena, self->room_capacity, sizeof *rooms);
+        for (size_t i = 0; rooms && i < wanted->room_count; i++)
+            rooms[i] = wanted->rooms[i];
+    }
+    if (!name || !rooms)
+        return usage_error(self->error, "out of memory");
+    wanted->rooms = rooms;
+    memcpy(name, text, length);
+    name[length] = '\0';
+
+    char *equals = strchr(name, '=');
+    if (!equals || equals[1] == '\0')
+        return usage_error(self->error, "%s: must be NAME=SCENE, such as arena=arena.json, got %s",
+                           source, wire_quote(name).text);
+    *equals = '\0';
+    if (!directory_check_name(name, self->error))
+        return wire_error_in_source(self->error, source);
+    for (size_t i = 0; i < wanted->room_count; i++)
+        if (strcmp(rooms[i].name, name) == 0)
+            return usage_error(self->error, "%s: two rooms are named %s", source,
+                               wire_quote(name).text);
+    rooms[wanted->room_count++] = (room_option){name, equals + 1};
+    return true;
+}
+
+static bool add_listed_rooms(parser *self, const char *source, const char *list)
+{
+    for (size_t length = 0; *list; list += length + (list[length] == ',')) {
+        length = strcspn(list, ",");
+        if (!add_room(self, source, list, length))
+            return false;
+    }
+    return true;
+}
+
+// The command line
+
+static bool set_flag(parser *self, flag_id id, const char *source, const char *text)
+{
+    self->texts[id] = text;
+    return flags[id].kind == FLAG_IS_TEXT ||
+           flag_read(&flags[id], source, text, &self->numbers[id], self->error);
+}
+
+/// `next` is the following argument, or null. Sets `*took_next` if that was the flag's value.
+static bool read_flag(parser *self, const char *argument, const char *next, bool *took_next)
+{
+    const size_t length = strcspn(argument, "=");
+    flag_id id = 0;
+    while (id < FLAG_COUNT &&
+           (strncmp(flags[id].name, argument, length) != 0 || flags[id].name[length] != '\0'))
+        id++;
+    if (id == FLAG_COUNT)
+        return usage_error(self->error, "unknown flag %s", wire_quote(argument).text);
+    const char *name = flags[id].name;
+    if (!is_in_use(self, id))
+        return usage_error(self->error, "%s is %s for simulate", name,
+                           flags[id].use == FOR_SIMULATING ? "only" : "not");
+
+    const char *text = "true";
+    if (argument[length] == '=') {
+        text = argument + length + 1;
+    } else if (flags[id].kind != FLAG_IS_SWITCH) {
+        if (!next)
+            return usage_error(self->error, "%s needs a value: %s", name, flags[id].placeholder);
+        text = next;
+        *took_next = true;
+    }
+    if (id == FLAG_ROOM && !add_room(self, name, text, strlen(text)))
+        return false;
+    return set_flag(self, id, name, text);
+}
+
+static bool read_arguments(parser *self, int argc, char *const *argv)
+{
+    options *wanted = self->options;
+    const bool simulating = argc > 1 && strcmp(argv[1], "simulate") == 0;
+    wanted->mode = simulating ? MODE_SIMULATE : MODE_SERVE;
+    for (int i = simulating ? 2 : 1; i < argc; i++) {
+        const char *argument = argv[i];
+        if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
+            wanted->mode = MODE_HELP;
+            return true;
+        }
+        if (strcmp(argument, "--version") == 0) {
+            wanted->mode = MODE_VERSION;
+            return true;
+        }
+        if (argument[0] == '-') {
+            bool took_next = false;
+            if (!read_flag(self, argument, i + 1 < argc ? argv[i + 1] : NULL, &took_next))
+                return false;
+            i += took_next;
+        } else if (simulating && !wanted->scene_path) {
+            wanted->scene_path = argument;
+        } else if (!simulating && strcmp(argument, "simulate") == 0) {
+            return usage_error(self->error, "simulate must come before any flag");
+        } else {
+            return usage_error(self->error, "unexpected argument %s%s", wire_quote(argument).text,
+                               simulating ? "" : "; to serve a scene, use --room NAME=SCENE");
+        }
+    }
+    return true;
+}
+
+// The environment and the defaults
+
+static bool fill_in_flag(parser *self, flag_id id)
+{
+    const variable_name variable = flag_variable(&flags[id]);
+    const char *text = is_in_use(self, id) ? find_variable(self, variable.text) : NULL;
+    if (text && id == FLAG_ROOM)
+        return add_listed_rooms(self, variable.text, text);
+    if (!text)
+        text = flags[id].default_text;
+    return !text || set_flag(self, id, variable.text, text);
+}
+
+static bool read_simd(parser *self)
+{
+    static const char *const names[] = {[ORR_SIMD_SCALAR] = "scalar",
+                                        [ORR_SIMD_SSE2] = "sse2",
+                                        [ORR_SIMD_AVX2] = "avx2",
+                                        [ORR_SIMD_NEON] = "neon"};
+    const char *text = find_variable(self, "ORRERY_SIMD");
+    if (!text)
+        return true;
+    orr_workspace_def def = orr_default_workspace();
+    for (orr_simd simd = ORR_SIMD_SCALAR; simd <= ORR_SIMD_NEON; simd++)
+        if (strcasecmp(text, names[simd]) == 0)
+            def.simd = simd;
+    if (def.simd == ORR_SIMD_AUTO)
+        return usage_error(self->error, "ORRERY_SIMD: must be scalar, sse2, avx2 or neon, got %s",
+                           wire_quote(text).text);
+    orr_workspace *trial = NULL;
+    const orr_status status = orr_workspace_create(&def, &trial, NULL);
+    orr_workspace_destroy(trial);
+    self->options->simd = def.simd;
+    return status != ORR_INVALID ||
+           usage_error(self->error, "ORRERY_SIMD: %s is not available on this processor", text);
+}
+
+// The result
+
+static server_limits limits_from(const uint64_t *numbers)
+{
+    return (server_limits){
+        .max_handshake_bytes = numbers[FLAG_MAX_HANDSHAKE_BYTES],
+        .max_message_bytes = numbers[FLAG_MAX_MESSAGE_BYTES],
+        .max_scene_bytes = numbers[FLAG_MAX_SCENE_BYTES],
+        .handshake_timeout_ms = numbers[FLAG_HANDSHAKE_TIMEOUT_MS],
+        .silence_timeout_ms = numbers[FLAG_SILENCE_TIMEOUT_MS],
+        .max_command_rate = numbers[FLAG_MAX_COMMAND_RATE],
+        .max_command_burst = numbers[FLAG_MAX_COMMAND_BURST],
+        .max_queue_bytes = numbers[FLAG_MAX_QUEUE_BYTES],
+        .max_rooms = numbers[FLAG_MAX_ROOMS],
+        .max_connections = numbers[FLAG_MAX_CONNECTIONS],
+        .world = {.max_bodies = (uint32_t)numbers[FLAG_MAX_BODIES],
+                  .max_triangles = numbers[FLAG_MAX_TRIANGLES],
+                  .max_memory_bytes = numbers[FLAG_MAX_ROOM_BYTES],
+                  .max_tick_rate = (uint32_t)numbers[FLAG_MAX_TICK_RATE],
+                  .max_bounds_m = (double)numbers[FLAG_MAX_BOUNDS],
+                  .max_speed_m_s = (double)numbers[FLAG_MAX_SPEED]},
+    };
+}
+
+static bool read_address(parser *self)
+{
+    const char *host = self->texts[FLAG_BIND];
+    address *where = &self->options->address;
+    if (!address_parse(host, (uint16_t)self->numbers[FLAG_PORT], where))
+        return usage_error(self->error,
+                           "--bind: must be an IPv4 or IPv6 address, or localhost, got %s",
+                           wire_quote(host).text);
+    if (!address_is_loopback(where) && !self->numbers[FLAG_INSECURE])
+        return usage_error(self->error,
+                           "--bind: other machines could reach %s, and with no authentication "
+                           "they could control every room; add --insecure to allow that",
+                           wire_quote(host).text);
+    return true;
+}
+
+bool options_parse(options *self, int argc, char *const *argv, char *const *environment,
+                   wire_error *error)
+{
+    *self = (options){.arena = {.limit_bytes = SIZE_MAX}};
+    parser reading = {.options = self, .error = error, .environment = environment};
+    if (!read_arguments(&reading, argc, argv))
+        return false;
+    if (self->mode == MODE_HELP || self->mode == MODE_VERSION)
+        return true;
+    for (flag_id id = 0; id < FLAG_COUNT; id++)
+        if (!reading.texts[id] && !fill_in_flag(&reading, id))
+            return false;
+    if (!read_simd(&reading))
+        return false;
+
+    const uint64_t *numbers = reading.numbers;
+    self->threads =
+        numbers[FLAG_THREADS] ? (uint32_t)numbers[FLAG_THREADS] : uv_available_parallelism();
+    self->limits = limits_from(numbers);
+    self->ticks = numbers[FLAG_TICKS];
+    self->every = numbers[FLAG_EVERY];
+    self->events = numbers[FLAG_EVENTS];
+    if (self->mode == MODE_SERVE)
+        return read_address(&reading);
+    if (!self->scene_path)
+        return usage_error(error, "simulate needs a scene file");
+    return reading.texts[FLAG_TICKS] || usage_error(error, "simulate needs --ticks N");
+}
+
+void options_release(options *self)
+{
+    wire_arena_release(&self->arena);
+}

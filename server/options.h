@@ -1,0 +1,47 @@
+// What the command line and the environment ask of orrery-server.
+#ifndef ORRERY_OPTIONS_H
+#define ORRERY_OPTIONS_H
+
+#include "net/address.h"
+#include "net/server_limits.h"
+
+typedef enum program_mode {
+    MODE_SERVE,
+    MODE_SIMULATE,
+    MODE_HELP,
+    MODE_VERSION,
+} program_mode;
+
+typedef struct room_option {
+    const char *name, *scene_path;
+} room_option;
+
+typedef struct options {
+    program_mode mode;
+    uint32_t threads;
+    orr_simd simd;
+    /// `max_connections` is 0 if it is left to the descriptor limit.
+    server_limits limits;
+
+    // For serving.
+    address address;
+    room_option *rooms;
+    size_t room_count;
+
+    // For simulating.
+    const char *scene_path;
+    uint64_t ticks, every;
+    bool events;
+
+    /// Holds `rooms` and their text.
+    wire_arena arena;
+} options;
+
+/// `environment` is a list of "NAME=value" that ends in null. Returns false for wrong usage.
+/// Release the options either way.
+bool options_parse(options *self, int argc, char *const *argv, char *const *environment,
+                   wire_error *error);
+
+void options_release(options *self);
+
+#endif

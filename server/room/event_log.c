@@ -1,0 +1,51 @@
+// An array that is appended to, and whose older half is dropped now and then.
+#include "room/event_log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool event_log_append(event_log *self, const world_event *events, size_t count)
+{
+    if (count == 0)
+        return true;
+    if (self->count + count > self->capacity) {
+        const size_t capacity = self->count + count + self->count / 2;
+        world_event *grown = realloc(self->events, capacity * sizeof *grown);
+        if (!grown)
+            return false;
+        self->events = grown;
+        self->capacity = capacity;
+    }
+    memcpy(self->events + self->count, events, count * sizeof *events);
+    self->count += count;
+    return true;
+}
+
+bool event_log_tell(const event_log *self, uint64_t from, wire_arena *arena,
+                    Orrery__V1__Snapshot *snapshot)
+{
+    snapshot->n_events = (size_t)(event_log_end(self) - from);
+    if (snapshot->n_events == 0)
+        return true;
+    snapshot->events =
+        world_describe_events(self->events + (from - self->first), snapshot->n_events, arena);
+    return snapshot->events != NULL;
+}
+
+void event_log_trim(event_log *self, uint64_t needed)
+{
+    // Not at once, so that each event is moved about once.
+    const size_t spare = (size_t)(needed - self->first);
+    if (spare < 2 * (size_t)EVENT_LOG_KEPT)
+        return;
+    const size_t dropped = spare - EVENT_LOG_KEPT;
+    self->count -= dropped;
+    self->first += dropped;
+    memmove(self->events, self->events + dropped, self->count * sizeof *self->events);
+}
+
+void event_log_clear(event_log *self)
+{
+    free(self->events);
+    *self = (event_log){.first = event_log_end(self)};
+}

@@ -1,0 +1,37 @@
+// A room's recent events, numbered in order, for streams that each go at their own pace.
+#ifndef ORRERY_ROOM_EVENT_LOG_H
+#define ORRERY_ROOM_EVENT_LOG_H
+
+#include "world/world.h"
+
+/// Beyond those that a stream has yet to send, this many are kept for clients who fall behind.
+#define EVENT_LOG_KEPT 32768
+
+/// All zeros is empty.
+typedef struct event_log {
+    world_event *events;
+    size_t count, capacity;
+    /// The number of `events[0]`.
+    uint64_t first;
+} event_log;
+
+/// The number that the next event will have.
+static inline uint64_t event_log_end(const event_log *self)
+{
+    return self->first + self->count;
+}
+
+/// Returns false if memory is out.
+bool event_log_append(event_log *self, const world_event *events, size_t count);
+
+/// Gives the snapshot the events from number `from` on. Returns false if the arena ran out.
+bool event_log_tell(const event_log *self, uint64_t from, wire_arena *arena,
+                    Orrery__V1__Snapshot *snapshot);
+
+/// Forgets old events, but none from number `needed` on.
+void event_log_trim(event_log *self, uint64_t needed);
+
+/// Forgets them all, and frees their memory.
+void event_log_clear(event_log *self);
+
+#endif

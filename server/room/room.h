@@ -1,0 +1,67 @@
+// One live room: requests in, answers and snapshots out. It has no sockets, clock or files.
+//
+// Its host gives it turns, one thread at a time: `room_take_turn`, and then `room_end_turn`, which
+// says when the next is due. A request is reason enough for a turn at any time.
+#ifndef ORRERY_ROOM_ROOM_H
+#define ORRERY_ROOM_ROOM_H
+
+#include "room/mail.h"
+#include "room/tick_clock.h"
+#include "world/world.h"
+
+typedef struct room room;
+
+typedef struct room_settings {
+    /// Sets the phase of its ticks: number the rooms as they are made.
+    uint64_t serial;
+    bool paused;
+    /// Hears what the operator should know, such as that the room cannot keep up.
+    void (*warn)(void *user, const char *text);
+    void *user;
+} room_settings;
+
+/// The room has the use of the world until it is destroyed. Returns null if memory is out.
+room *room_create(world *simulated, const room_settings *settings, uint64_t now_ns);
+
+/// Gives the world back. Every request must have come out, and every member have been evicted.
+world *room_destroy(room *self);
+
+/// Empties `inbox`, answers requests in order, and takes one step at most.
+void room_take_turn(room *self, mail_queue *inbox, orr_workspace *workspace, uint64_t now_ns,
+                    mail_queue *outbox);
+
+/// Returns when the next turn is due, or UINT64_MAX if only a request can give it work.
+uint64_t room_end_turn(room *self, uint64_t now_ns);
+
+// Ending
+
+/// Ends the room, unless it has ended already.
+void room_end(room *self, const wire_error *reason);
+
+/// Null until the room is closed or fails. It then takes no more turns.
+const wire_error *room_end_reason(const room *self);
+
+/// Once it has ended: answers every request that it still holds, and then those in `inbox`.
+void room_answer_leftovers(room *self, mail_queue *inbox, mail_queue *outbox);
+
+/// Once it has ended: removes one member and returns its client, or null if there is none.
+void *room_evict(room *self);
+
+// Status
+
+/// A copy of how a room stands, which stays true for as long as the room needs no turn.
+typedef struct room_status {
+    world_info world;
+    Orrery__V1__RoomState state;
+    uint32_t players, spectators, step_time_us;
+    uint64_t overruns;
+    uint64_t tick, idle_until;
+    tick_clock clock;
+} room_status;
+
+room_status room_get_status(const room *self);
+
+/// Everything but the name. A parked room's tick comes from the time.
+Orrery__V1__RoomInfo room_status_info(const room_status *status, uint64_t now_ns);
+
+#endif

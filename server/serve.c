@@ -1,0 +1,290 @@
+// Hosts the hub on a real loop, real workers and a real clock, from the start to a clean stop.
+#include "serve.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include "log_queue.h"
+#include "net/hub.h"
+#include "net/tcp.h"
+#include "scenes/scene_load.h"
+#include "workers/pool.h"
+
+/// For the standard streams, the loop's own, the listener, and clients who are being refused.
+#define RESERVED_DESCRIPTORS (32 + MAX_REFUSED_CONNECTIONS)
+
+/// Larger than what a room needs in each tick, unless it has tens of thousands of bodies awake.
+#define LARGE_BLOCK_BYTES (4 << 20)
+
+typedef struct server {
+    uv_loop_t loop;
+    uv_async_t mail_arrived;
+    uv_prepare_t before_waiting;
+    uv_timer_t sweep;
+    uv_signal_t terminate, interrupt;
+    tcp_listener listener;
+    server_limits limits;
+    pool *pool;
+    hub *hub;
+    log_queue *log_queue;
+    const logger *log;
+} server;
+
+// The hub's host
+
+static uint64_t read_clock(void *user)
+{
+    (void)user;
+    return uv_hrtime();
+}
+
+static bool add_job(void *user, job *added)
+{
+    return pool_add_job(((server *)user)->pool, added);
+}
+
+static void wake_job(void *user, job *woken)
+{
+    pool_wake(((server *)user)->pool, woken);
+}
+
+static void do_chore(uv_work_t *request)
+{
+    chore *started = (chore *)request;
+    started->work(started);
+}
+
+static void on_chore_done(uv_work_t *request, int status)
+{
+    (void)status;
+    const server *self = request->loop->data;
+    hub_finish_chore(self->hub, (chore *)request);
+}
+
+static void start_chore(void *user, chore *started)
+{
+    uv_queue_work(&((server *)user)->loop, &started->host_request, do_chore, on_chore_done);
+}
+
+static void on_turns_ended(void *user)
+{
+    server *self = user;
+    if (hub_has_mail(self->hub))
+        uv_async_send(&self->mail_arrived);
+}
+
+// The loop
+
+static void close_handle(void *handle)
+{
+    if (uv_handle_get_type(handle) != UV_UNKNOWN_HANDLE && !uv_is_closing(handle))
+        uv_close(handle, NULL);
+}
+
+static void on_before_waiting(uv_prepare_t *handle)
+{
+    server *self = handle->loop->data;
+    hub_flush(self->hub);
+    if (!hub_has_stopped(self->hub))
+        return;
+    // The workers go first: one may be about to signal `mail_arrived`.
+    pool_destroy(self->pool);
+    self->pool = NULL;
+    close_handle(&self->mail_arrived);
+    close_handle(&self->before_waiting);
+    close_handle(&self->sweep);
+}
+
+static void on_sweep(uv_timer_t *handle)
+{
+    server *self = handle->loop->data;
+    hub_sweep(self->hub);
+    tcp_retry_accept(&self->listener);
+}
+
+/// With its handlers gone, a second signal ends the process at once.
+static void stop(server *self)
+{
+    close_handle(&self->terminate);
+    close_handle(&self->interrupt);
+    close_handle(&self->listener.socket);
+    hub_stop(self->hub);
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    server *self = handle->loop->data;
+    log_line(self->log, LOG_INFO, "stopping on %s", number == SIGTERM ? "SIGTERM" : "SIGINT");
+    stop(self);
+}
+
+// Starting
+
+static bool fail_in_libuv(wire_error *error, const char *action, int status)
+{
+    return wire_fail(error, WIRE_CODE(LIMIT), "cannot %s: %s", action, uv_strerror(status));
+}
+
+/// Out of descriptors, libuv drops new clients and tells nobody. This keeps below that point.
+static uint64_t connection_limit(const server *self, uint64_t wanted)
+{
+    struct rlimit limit = {0, 0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    const struct rlimit raised = {limit.rlim_max, limit.rlim_max};
+    if (setrlimit(RLIMIT_NOFILE, &raised) == 0)
+        limit = raised;
+    const uint64_t allowed =
+        limit.rlim_cur > RESERVED_DESCRIPTORS ? limit.rlim_cur - RESERVED_DESCRIPTORS : 1;
+    if (wanted > allowed)
+        log_line(self->log, LOG_WARNING,
+                 "--max-connections is lowered to %" PRIu64 " by the descriptor limit (ulimit -n)",
+                 allowed);
+    return wanted == 0 || wanted > allowed ? allowed : wanted;
+}
+
+static bool start_workers(server *self, const options *wanted, wire_error *error)
+{
+    const int status = uv_async_init(&self->loop, &self->mail_arrived, NULL);
+    if (status != 0)
+        return fail_in_libuv(error, "set up the event loop", status);
+    const pool_settings settings = {wanted->threads, wanted->simd, on_turns_ended, self};
+    orr_error cause;
+    self->pool = pool_create(&settings, &cause);
+    return self->pool || wire_fail(error, WIRE_CODE(LIMIT), "%s", cause.message);
+}
+
+/// `loaded` is null, with `error` set, if its scene was refused.
+static bool open_room(server *self, const char *name, const char *source, world *loaded,
+                      wire_error *error)
+{
+    if (!loaded)
+        return false;
+    world_warnings warnings = world_take_warnings(loaded);
+    for (size_t i = 0; i < warnings.count; i++)
+        log_line(self->log, LOG_WARNING, "room %s: %s: %s", wire_quote(name).text, source,
+                 warnings.lines[i]);
+    world_warnings_release(&warnings);
+    if (hub_open_room(self->hub, name, loaded, false, error))
+        return true;
+    world_destroy(loaded);
+    return false;
+}
+
+static bool open_rooms(server *self, const options *wanted, wire_error *error)
+{
+    const world_settings *settings = &self->limits.world;
+    scene_loader loader = {0};
+    bool opened = true;
+    for (size_t i = 0; opened && i < wanted->room_count; i++) {
+        const room_option *each = &wanted->rooms[i];
+        world *loaded = scene_loader_load(&loader, each->scene_path, settings, error);
+        opened = open_room(self, each->name, each->scene_path, loaded, error);
+    }
+    scene_loader_release(&loader);
+    // A limit that leaves no place for an example is no reason not to serve.
+    for (size_t i = 0; wanted->room_count == 0 && i < builtin_scene_count; i++) {
+        const builtin_scene *each = &builtin_scenes[i];
+        if (!open_room(self, each->name, each->name, scene_load_builtin(each, settings, error),
+                       error))
+            log_line(self->log, LOG_WARNING, "room %s: left out: %s", wire_quote(each->name).text,
+                     error->message);
+    }
+    return opened;
+}
+
+/// Left to itself, glibc keeps what reading the scene files took, and from then on the memory of
+/// the largest upload for each thread that has had one.
+static void return_spare_memory(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
+    mallopt(M_TRIM_THRESHOLD, LARGE_BLOCK_BYTES);
+#endif
+}
+
+static bool watch_signal(server *self, uv_signal_t *handle, int number, wire_error *error)
+{
+    int status = uv_signal_init(&self->loop, handle);
+    if (status == 0)
+        status = uv_signal_start(handle, on_signal, number);
+    return status == 0 || fail_in_libuv(error, "handle signals", status);
+}
+
+static bool start(server *self, const options *wanted, wire_error *error)
+{
+    address where = wanted->address;
+    const int status = tcp_listen(&self->listener, &self->loop, self->hub, &where);
+    if (status != 0)
+        return wire_fail(error, WIRE_CODE(INVALID), "cannot listen on %s: %s",
+                         address_format(&where).text, uv_strerror(status));
+    if (!start_workers(self, wanted, error) || !open_rooms(self, wanted, error) ||
+        !watch_signal(self, &self->terminate, SIGTERM, error) ||
+        !watch_signal(self, &self->interrupt, SIGINT, error))
+        return false;
+    return_spare_memory();
+    if (!address_is_loopback(&where))
+        log_line(self->log, LOG_WARNING, "--insecure: whoever can reach %s controls every room",
+                 address_format(&where).text);
+    // Where both streams go to one place, this line follows those of the start.
+    log_queue_flush(self->log_queue);
+    printf("listening on %s\n", address_format(&where).text);
+    fflush(stdout);
+    return true;
+}
+
+static bool run(server *self, const options *wanted)
+{
+    self->loop.data = self;
+    uv_prepare_init(&self->loop, &self->before_waiting);
+    uv_prepare_start(&self->before_waiting, on_before_waiting);
+    uv_timer_init(&self->loop, &self->sweep);
+    uv_timer_start(&self->sweep, on_sweep, HUB_SWEEP_PERIOD_MS, HUB_SWEEP_PERIOD_MS);
+
+    wire_error error;
+    const bool started = start(self, wanted, &error);
+    if (!started) {
+        log_line(self->log, LOG_ERROR, "%s", error.message);
+        stop(self);
+    }
+    uv_run(&self->loop, UV_RUN_DEFAULT);
+    if (uv_loop_close(&self->loop) != 0) {
+        log_line(self->log, LOG_ERROR, "the event loop still has handles open");
+        return false;
+    }
+    if (started)
+        log_line(self->log, LOG_INFO, "stopped");
+    return started;
+}
+
+int serve(const options *wanted)
+{
+    // Otherwise a write to a client who has gone would kill the process.
+    signal(SIGPIPE, SIG_IGN);
+    server self = {.log_queue = log_queue_start(STDERR_FILENO)};
+    if (!self.log_queue) {
+        fputs("orrery-server: cannot start the log's thread\n", stderr);
+        return EXIT_FAILURE;
+    }
+    self.log = log_queue_logger(self.log_queue);
+    self.limits = wanted->limits;
+    self.limits.max_connections = connection_limit(&self, wanted->limits.max_connections);
+    self.limits.world.store = geometry_store_create();
+    const hub_host host = {read_clock, add_job, wake_job, start_chore, &self, self.log};
+    self.hub = self.limits.world.store ? hub_create(&self.limits, &host) : NULL;
+    const int status = self.hub ? uv_loop_init(&self.loop) : UV_ENOMEM;
+    if (status != 0)
+        log_line(self.log, LOG_ERROR, "cannot start: %s", uv_strerror(status));
+    const bool ok = status == 0 && run(&self, wanted);
+    hub_destroy(self.hub);
+    geometry_store_release(self.limits.world.store);
+    log_queue_stop(self.log_queue);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}

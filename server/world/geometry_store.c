@@ -1,0 +1,271 @@
+// A hash table of encoded geometries. Its lock is held only to change a link or a count, since a
+// room's tick may be waiting for it.
+#include "world/geometry_store.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "world/definitions.h"
+#include "world/memory.h"
+
+enum {
+    FIRST_BUCKET_COUNT = 16,
+};
+
+// What the engine has allocated for one geometry. A system may let go of that after the store has,
+// so this lasts until `bytes` is 0; the entry's own claim on it counts as 1.
+typedef struct ledger {
+    atomic_size_t bytes;
+    size_t limit_bytes;
+} ledger;
+
+typedef struct entry {
+    stored_geometry shown;
+    geometry_store *store;
+    ledger *ledger;
+    uint64_t hash;
+    // The store's lock guards these two.
+    LIST_ENTRY(entry) link;
+    size_t holders;
+    uint8_t encoded[];
+} entry;
+
+typedef LIST_HEAD(bucket, entry) bucket;
+
+struct geometry_store {
+    pthread_mutex_t lock;
+    bucket *buckets;
+    size_t bucket_count;
+    geometry_store_totals totals;
+    bool released;
+};
+
+// Building
+
+static void settle(ledger *self, size_t size)
+{
+    if (atomic_fetch_sub(&self->bytes, size) == size)
+        free(self);
+}
+
+static void *allocate(void *user, size_t size, size_t alignment)
+{
+    ledger *self = user;
+    world_memory cap = {self->limit_bytes, self->bytes};
+    void *block = world_engine_allocator(&cap).allocate(&cap, size, alignment);
+    if (block)
+        self->bytes += size;
+    return block;
+}
+
+static void release(void *user, void *block, size_t size)
+{
+    if (block)
+        settle(user, size);
+    free(block);
+}
+
+static orr_status build(entry *self, orr_geometry_def def, size_t limit_bytes, orr_error *error)
+{
+    const size_t own_bytes = sizeof *self + self->shown.encoded.size;
+    self->ledger = own_bytes < limit_bytes ? malloc(sizeof *self->ledger) : NULL;
+    if (!self->ledger)
+        return ORR_OUT_OF_MEMORY;
+    atomic_init(&self->ledger->bytes, 1);
+    self->ledger->limit_bytes = limit_bytes - own_bytes;
+    def.allocator = (orr_allocator){allocate, release, self->ledger};
+    const orr_status status = orr_geometry_create(&def, &self->shown.built, error);
+    self->ledger->limit_bytes = SIZE_MAX;
+    self->shown.triangles = world_triangle_count(&def);
+    self->shown.memory_bytes = own_bytes + self->ledger->bytes;
+    return status;
+}
+
+// Returns an entry that is not built and is in no table, or null.
+static entry *encode(geometry_store *store, const Orrery__V1__Shape *shape)
+{
+    // The three kinds are members of one union.
+    const ProtobufCMessage *message = &shape->mesh->base;
+    entry *self = malloc(sizeof *self + wire_framed_size(message));
+    if (!self)
+        return NULL;
+    *self = (entry){.shown.field = shape->geometry_case, .store = store, .holders = 1};
+    const size_t size = wire_frame_pack(message, self->encoded);
+    self->shown.encoded = (wire_bytes){self->encoded, size};
+    // The seed is an address, so that a client cannot work out geometries that share a bucket.
+    self->hash = XXH3_64bits_withSeed(self->encoded, size, (uintptr_t)store + shape->geometry_case);
+    return self;
+}
+
+static void destroy_entry(entry *self)
+{
+    orr_geometry_release(self->shown.built);
+    if (self->ledger)
+        settle(self->ledger, 1);
+    free(self);
+}
+
+// The table
+
+static bucket *bucket_of(const geometry_store *self, uint64_t hash)
+{
+    return &self->buckets[hash & (self->bucket_count - 1)];
+}
+
+// With no memory for it, the chains only get longer.
+static void grow(geometry_store *self)
+{
+    bucket *const old = self->buckets;
+    const size_t old_count = self->bucket_count;
+    bucket *grown = calloc(2 * old_count, sizeof *grown);
+    if (!grown)
+        return;
+    self->buckets = grown;
+    self->bucket_count = 2 * old_count;
+    for (size_t i = 0; i < old_count; i++) {
+        for (entry *moved = LIST_FIRST(&old[i]); moved; moved = LIST_FIRST(&old[i])) {
+            LIST_REMOVE(moved, link);
+            LIST_INSERT_HEAD(bucket_of(self, moved->hash), moved, link);
+        }
+    }
+    free(old);
+}
+
+static void insert(geometry_store *self, entry *added)
+{
+    if (self->totals.count >= self->bucket_count)
+        grow(self);
+    LIST_INSERT_HEAD(bucket_of(self, added->hash), added, link);
+    self->totals.count++;
+    self->totals.memory_bytes += added->shown.memory_bytes;
+}
+
+static bool same_content(const stored_geometry *a, const stored_geometry *b)
+{
+    return a->field == b->field && a->encoded.size == b->encoded.size &&
+           memcmp(a->encoded.data, b->encoded.data, a->encoded.size) == 0;
+}
+
+// Holds the entry that equals `wanted`. If there is none, one that is built takes that place.
+static entry *find_or_insert(geometry_store *self, entry *wanted)
+{
+    const bool is_built = wanted->shown.built != NULL;
+    pthread_mutex_lock(&self->lock);
+    self->totals.builds += is_built;
+    entry *found = LIST_FIRST(bucket_of(self, wanted->hash));
+    while (found && found->hash != wanted->hash)
+        found = LIST_NEXT(found, link);
+    if (found)
+        found->holders++;
+    else if (is_built)
+        insert(self, wanted);
+    pthread_mutex_unlock(&self->lock);
+    if (found && same_content(&found->shown, &wanted->shown))
+        return found;
+
+    // Only the hashes are equal.
+    if (found && is_built) {
+        pthread_mutex_lock(&self->lock);
+        insert(self, wanted);
+        pthread_mutex_unlock(&self->lock);
+    }
+    stored_geometry_drop(found ? &found->shown : NULL);
+    return is_built ? wanted : NULL;
+}
+
+orr_status geometry_store_hold(geometry_store *self, const Orrery__V1__Shape *shape,
+                               const orr_geometry_def *def, size_t limit_bytes,
+                               stored_geometry **held, orr_error *error)
+{
+    entry *wanted = encode(self, shape);
+    if (!wanted)
+        return ORR_OUT_OF_MEMORY;
+    entry *found = find_or_insert(self, wanted);
+    const orr_status status = found ? ORR_OK : build(wanted, *def, limit_bytes, error);
+    // Another thread may have built the same meanwhile.
+    if (!found && status == ORR_OK)
+        found = find_or_insert(self, wanted);
+    if (found != wanted)
+        destroy_entry(wanted);
+    *held = found ? &found->shown : NULL;
+    return status;
+}
+
+// Lifetimes
+
+geometry_store *geometry_store_create(void)
+{
+    geometry_store *self = calloc(1, sizeof *self);
+    bucket *buckets = calloc(FIRST_BUCKET_COUNT, sizeof *buckets);
+    if (!self || !buckets || pthread_mutex_init(&self->lock, NULL) != 0) {
+        free(buckets);
+        free(self);
+        return NULL;
+    }
+    self->buckets = buckets;
+    self->bucket_count = FIRST_BUCKET_COUNT;
+    return self;
+}
+
+static void unlock_and_free_if_unused(geometry_store *self)
+{
+    const bool is_unused = self->released && self->totals.count == 0;
+    pthread_mutex_unlock(&self->lock);
+    if (!is_unused)
+        return;
+    pthread_mutex_destroy(&self->lock);
+    free(self->buckets);
+    free(self);
+}
+
+void geometry_store_release(geometry_store *self)
+{
+    if (!self)
+        return;
+    pthread_mutex_lock(&self->lock);
+    self->released = true;
+    unlock_and_free_if_unused(self);
+}
+
+geometry_store_totals geometry_store_get_totals(geometry_store *self)
+{
+    pthread_mutex_lock(&self->lock);
+    const geometry_store_totals totals = self->totals;
+    pthread_mutex_unlock(&self->lock);
+    return totals;
+}
+
+stored_geometry *stored_geometry_hold(stored_geometry *self)
+{
+    entry *held = (entry *)self;
+    if (held) {
+        pthread_mutex_lock(&held->store->lock);
+        held->holders++;
+        pthread_mutex_unlock(&held->store->lock);
+    }
+    return self;
+}
+
+void stored_geometry_drop(stored_geometry *self)
+{
+    entry *dropped = (entry *)self;
+    if (!dropped)
+        return;
+    geometry_store *store = dropped->store;
+    pthread_mutex_lock(&store->lock);
+    const bool was_last = --dropped->holders == 0;
+    if (was_last) {
+        LIST_REMOVE(dropped, link);
+        store->totals.count--;
+        store->totals.memory_bytes -= self->memory_bytes;
+    }
+    unlock_and_free_if_unused(store);
+    if (was_last)
+        destroy_entry(dropped);
+}

@@ -1,0 +1,49 @@
+// Hulls, meshes and height fields, kept once for all the rooms that use them, and found by their
+// content. Any thread may call these, and none waits while another builds.
+#ifndef ORRERY_WORLD_GEOMETRY_STORE_H
+#define ORRERY_WORLD_GEOMETRY_STORE_H
+
+#include <orrery/geometry.h>
+
+#include "wire/error.h"
+#include "wire/frame.h"
+
+typedef struct geometry_store geometry_store;
+
+/// It never changes, and is freed when its last holder drops it.
+typedef struct stored_geometry {
+    orr_geometry *built;
+    /// The field of `Shape` that it was given in, and that field's bytes from its length on.
+    Orrery__V1__Shape__GeometryCase field;
+    wire_bytes encoded;
+    /// As they were given; a hull has none.
+    size_t triangles;
+    /// Of both forms.
+    size_t memory_bytes;
+} stored_geometry;
+
+/// Returns null if memory is out.
+geometry_store *geometry_store_create(void);
+
+/// The store lasts until its last geometry is dropped too. Accepts null.
+void geometry_store_release(geometry_store *self);
+
+typedef struct geometry_store_totals {
+    size_t count, memory_bytes;
+    /// Since the store was made.
+    uint64_t builds;
+} geometry_store_totals;
+
+geometry_store_totals geometry_store_get_totals(geometry_store *self);
+
+/// Holds the geometry of `shape`, which `def` describes, and builds it if the store has no equal.
+/// Returns ORR_OUT_OF_MEMORY if that would take more than `limit_bytes`.
+orr_status geometry_store_hold(geometry_store *self, const Orrery__V1__Shape *shape,
+                               const orr_geometry_def *def, size_t limit_bytes,
+                               stored_geometry **held, orr_error *error);
+
+/// Both accept null.
+stored_geometry *stored_geometry_hold(stored_geometry *self);
+void stored_geometry_drop(stored_geometry *self);
+
+#endif
