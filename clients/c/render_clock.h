@@ -1,0 +1,26 @@
+// Estimates the server's tick from when snapshots arrive, and picks the tick to draw.
+#ifndef ORRERY_CLIENT_RENDER_CLOCK_H
+#define ORRERY_CLIENT_RENDER_CLOCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/// Start with `tick_rate` and `delay_us` set, and the rest zero.
+typedef struct render_clock {
+    uint32_t tick_rate;
+    uint64_t delay_us;
+    /// The estimate was `anchor_tick` at `anchor_us`, and runs on at the tick rate.
+    double anchor_tick;
+    uint64_t anchor_us;
+    double newest_tick, rendered_tick;
+    bool started, paused;
+} render_clock;
+
+void render_clock_observe(render_clock *clock, uint64_t tick, bool paused, uint64_t arrival_us);
+
+double render_clock_tick(render_clock *clock, uint64_t now_us);
+
+/// How many samples a body needs to reach from the newest snapshot back to any render tick.
+uint32_t render_clock_samples_needed(const render_clock *clock, uint32_t snapshot_rate);
+
+#endif

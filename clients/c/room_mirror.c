@@ -1,0 +1,296 @@
+// Applies snapshots to a copy of the joined room.
+#include "room_mirror.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "mirror_faults.h"
+#include "mirror_ties.h"
+#include "reports.h"
+
+static void forget_history(room_mirror *mirror, body_record *record)
+{
+    if (record->history)
+        mirror->held_bytes -= history_size_bytes(record->history->capacity);
+    free(record->history);
+    record->history = NULL;
+}
+
+static void free_body(room_mirror *mirror, body_record *record)
+{
+    if (!record)
+        return;
+    forget_history(mirror, record);
+    mirror->held_bytes -= record->size_bytes;
+    body_record_destroy(record);
+}
+
+static bool note_change(room_mirror *mirror, body_change change)
+{
+    body_change *slot = queue_push(&mirror->changes, sizeof change);
+    if (slot)
+        *slot = change;
+    return slot != NULL;
+}
+
+// The change's record held `old_bytes` before it.
+static bool account_for(room_mirror *mirror, body_change change, size_t old_bytes,
+                        wire_error *error)
+{
+    mirror->held_bytes += change.record->size_bytes - old_bytes;
+    return note_change(mirror, change) ? within_limit(mirror, error) : out_of_memory(error);
+}
+
+static bool change_shape(room_mirror *mirror, body_record *record, size_t index,
+                         const Orrery__V1__Shape *to, wire_error *error)
+{
+    const size_t old_bytes = record->size_bytes;
+    const body_change change = {record, ORR_CLIENT_EVENT_SHAPE_CHANGED,
+                                .shape = &record->shapes[index]};
+    bool changed;
+    if (!body_record_set_shape(record, index, to, &changed))
+        return out_of_memory(error);
+    return !changed || account_for(mirror, change, old_bytes, error);
+}
+
+static bool change_body(room_mirror *mirror, body_record *record, const Orrery__V1__Body *to,
+                        wire_error *error)
+{
+    const size_t old_bytes = record->size_bytes;
+    const body_change change = {record, .kind = ORR_CLIENT_EVENT_BODY_CHANGED};
+    bool changed;
+    if (!body_record_set_labels(record, to, &changed))
+        return out_of_memory(error);
+    return !changed || account_for(mirror, change, old_bytes, error);
+}
+
+static bool change_bodies(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot,
+                          wire_error *error)
+{
+    for (size_t i = 0; i < snapshot->n_changed_bodies; i++) {
+        const Orrery__V1__ChangedBody *changed = snapshot->changed_bodies[i];
+        body_record *record = id_table_find(&mirror->bodies, changed->id);
+        if (!record || !changed->body)
+            return bad_id(error, "body", changed->id, "changed but never added, or undescribed");
+        if (!change_body(mirror, record, changed->body, error))
+            return false;
+    }
+    return true;
+}
+
+static bool change_shapes(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot,
+                          wire_error *error)
+{
+    for (size_t i = 0; i < snapshot->n_changed_shapes; i++) {
+        const Orrery__V1__ChangedShape *changed = snapshot->changed_shapes[i];
+        body_record *record = id_table_find(&mirror->bodies, changed->body);
+        size_t count = record ? record->body.shape_count : 0;
+        size_t index = count ? changed->id - record->shapes[0].id : 0;
+        if (index >= count || !changed->shape)
+            return bad_id(error, "shape", changed->id, "changed but never added, or undescribed");
+        if (!change_shape(mirror, record, index, changed->shape, error))
+            return false;
+    }
+    return true;
+}
+
+// It may have changed in snapshots that this client missed.
+static bool relist_body(room_mirror *mirror, body_record *record, const Orrery__V1__Body *body,
+                        wire_error *error)
+{
+    record->listed_in = mirror->snapshots;
+    for (size_t i = 0; body && i < body->n_shapes && i < record->body.shape_count; i++)
+        if (!change_shape(mirror, record, i, body->shapes[i], error))
+            return false;
+    return !body || change_body(mirror, record, body, error);
+}
+
+static bool add_body(room_mirror *mirror, const Orrery__V1__AddedBody *added, uint64_t tick,
+                     wire_error *error)
+{
+    body_record *record = body_record_create(added);
+    if (!record || !id_table_append(&mirror->bodies, added->id, record)) {
+        body_record_destroy(record);
+        return out_of_memory(error);
+    }
+    record->body.first_tick = tick;
+    record->added_in = record->listed_in = mirror->snapshots;
+    return account_for(mirror, (body_change){record, .kind = ORR_CLIENT_EVENT_BODY_ADDED}, 0,
+                       error);
+}
+
+// Ids are never reused, so a body that a keyframe lists again keeps its record and its history.
+static bool add_bodies(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot, wire_error *error)
+{
+    uint32_t previous_id = 0;
+    for (size_t i = 0; i < snapshot->n_added_bodies; i++) {
+        const Orrery__V1__AddedBody *added = snapshot->added_bodies[i];
+        body_record *known = id_table_find(&mirror->bodies, added->id);
+        if (added->id <= previous_id || (known && !snapshot->keyframe))
+            return bad_id(error, "body", added->id, "added twice or out of order");
+        previous_id = added->id;
+        if (known ? !relist_body(mirror, known, added->body, error)
+                  : !add_body(mirror, added, snapshot->tick, error))
+            return false;
+    }
+    return true;
+}
+
+static bool remove_body(room_mirror *mirror, uint32_t id, bool left_bounds, wire_error *error)
+{
+    body_record *record = id_table_find(&mirror->bodies, id);
+    if (!record)
+        return bad_id(error, "body", id, "removed but never added");
+    if (!note_change(mirror, (body_change){record, ORR_CLIENT_EVENT_BODY_REMOVED,
+                                           .left_bounds = left_bounds}))
+        return out_of_memory(error);
+    id_table_take(&mirror->bodies, id);
+    return true;
+}
+
+static bool remove_bodies(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot,
+                          wire_error *error)
+{
+    for (size_t i = 0; snapshot->keyframe && i < mirror->bodies.count; i++) {
+        const body_record *record = mirror->bodies.entries[i].item;
+        if (record->listed_in != mirror->snapshots &&
+            !remove_body(mirror, record->body.id, false, error))
+            return false;
+    }
+    for (size_t i = 0; i < snapshot->n_removed_bodies; i++) {
+        const Orrery__V1__RemovedBody *removed = snapshot->removed_bodies[i];
+        bool left_bounds = removed->cause == ORRERY__V1__REMOVAL_CAUSE__REMOVAL_CAUSE_LEFT_BOUNDS;
+        if (!remove_body(mirror, removed->id, left_bounds, error))
+            return false;
+    }
+    return true;
+}
+
+static bool move_body(room_mirror *mirror, body_record *record, const pose_sample *sample,
+                      wire_error *error)
+{
+    if (mirror->samples_per_body > 0 && record->added_in != mirror->snapshots) {
+        if (!record->history) {
+            record->history = history_create(mirror->samples_per_body, &record->body.pose);
+            if (!record->history)
+                return out_of_memory(error);
+            mirror->held_bytes += history_size_bytes(mirror->samples_per_body);
+        }
+        history_add(record->history, sample);
+    }
+    record->body.pose = sample->pose;
+    return within_limit(mirror, error);
+}
+
+static void widen(double *to, const float *column, size_t row, size_t width)
+{
+    for (size_t i = 0; i < width; i++)
+        to[i] = column[row * width + i];
+}
+
+static bool columns_agree(const Orrery__V1__PlainStates *states)
+{
+    size_t rows = states->n_ids;
+    return states->n_positions == 3 * rows && states->n_rotations == 4 * rows &&
+           (states->n_velocities == 0 || states->n_velocities == 3 * rows) &&
+           states->n_angular_velocities == states->n_velocities;
+}
+
+static bool apply_plain(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot,
+                        wire_error *error)
+{
+    const Orrery__V1__PlainStates *states = snapshot->plain;
+    if (!columns_agree(states))
+        return wire_fail(error, WIRE_CODE(PROTOCOL), "a snapshot's columns differ in length");
+
+    pose_sample sample = {.from_tick = mirror->tick, .tick = snapshot->tick};
+    size_t guess = 0, asleep = 0;
+    for (size_t row = 0; row < states->n_ids; row++) {
+        uint32_t id = states->ids[row];
+        body_record *record = id_table_find_near(&mirror->bodies, id, &guess);
+        if (!record || (row > 0 && id <= states->ids[row - 1]))
+            return bad_id(error, "the state of body", id, "unannounced or out of order");
+        widen(sample.pose.position, states->positions, row, 3);
+        widen(sample.pose.rotation, states->rotations, row, 4);
+        if (!move_body(mirror, record, &sample, error))
+            return false;
+        if (states->n_velocities > 0) {
+            widen(record->body.velocity, states->velocities, row, 3);
+            widen(record->body.angular_velocity, states->angular_velocities, row, 3);
+        }
+        record->body.awake = asleep == states->n_asleep || states->asleep[asleep] != id;
+        asleep += !record->body.awake;
+    }
+    return asleep == states->n_asleep ||
+           bad_id(error, "body", states->asleep[asleep], "asleep without a state");
+}
+
+bool mirror_apply(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot, uint64_t arrival_us,
+                  wire_error *error)
+{
+    bool rewound = snapshot->tick < mirror->tick;
+    if (!mirror->name || (!snapshot->keyframe && (rewound || mirror->snapshots == 0)))
+        return wire_fail(error, WIRE_CODE(PROTOCOL), "a snapshot came out of order");
+    mirror->snapshots++;
+    if (rewound) {
+        mirror->tick = snapshot->tick;
+        for (size_t i = 0; i < mirror->bodies.count; i++)
+            forget_history(mirror, mirror->bodies.entries[i].item);
+    }
+
+    bool ok = add_bodies(mirror, snapshot, error);
+    id_table_settle(&mirror->bodies);
+    ok = ok && remove_bodies(mirror, snapshot, error);
+    id_table_settle(&mirror->bodies);
+    ok = ok && mirror_apply_ties(mirror, snapshot, error) &&
+         change_shapes(mirror, snapshot, error) && change_bodies(mirror, snapshot, error);
+    if (ok && snapshot->states_case == ORRERY__V1__SNAPSHOT__STATES_PLAIN)
+        ok = apply_plain(mirror, snapshot, error);
+
+    mirror->tick = snapshot->tick;
+    render_clock_observe(&mirror->clock, snapshot->tick, snapshot->paused, arrival_us);
+    return ok;
+}
+
+bool mirror_next_change(room_mirror *mirror, body_change *change)
+{
+    free_body(mirror, mirror->last_removed);
+    mirror->last_removed = NULL;
+    if (mirror->changes.size == 0)
+        return false;
+    *change = *(body_change *)queue_front(&mirror->changes);
+    queue_pop(&mirror->changes, sizeof *change);
+    if (change->kind == ORR_CLIENT_EVENT_BODY_REMOVED)
+        mirror->last_removed = change->record;
+    return true;
+}
+
+bool mirror_enter(room_mirror *mirror, const Orrery__V1__Joined *joined, const orr_client_def *def,
+                  wire_error *error)
+{
+    if (!joined || !joined->room || joined->room->tick_rate == 0)
+        return wire_fail(error, WIRE_CODE(PROTOCOL), "the reply to a join describes no room");
+    mirror_clear(mirror);
+    mirror->room = room_from_info(joined->room);
+    mirror->name = strdup(mirror->room.name);
+    mirror->room.name = mirror->name;
+    mirror->clock = (render_clock){.tick_rate = joined->room->tick_rate,
+                                   .delay_us = def->interpolation_delay_us};
+    mirror->samples_per_body = render_clock_samples_needed(&mirror->clock, joined->snapshot_rate);
+    mirror->limit_bytes = def->memory_limit_bytes;
+    return mirror->name || out_of_memory(error);
+}
+
+void mirror_clear(room_mirror *mirror)
+{
+    body_change unreported;
+    while (mirror_next_change(mirror, &unreported))
+        continue;
+    queue_release(&mirror->changes);
+    for (size_t i = 0; i < mirror->bodies.count; i++)
+        free_body(mirror, mirror->bodies.entries[i].item);
+    free(mirror->bodies.entries);
+    mirror_free_ties(mirror);
+    free(mirror->name);
+    *mirror = (room_mirror){0};
+}

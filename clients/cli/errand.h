@@ -1,0 +1,32 @@
+// A command that connects, perhaps joins a room, makes a request, and ends with the reply.
+#ifndef ORRERY_CLI_ERRAND_H
+#define ORRERY_CLI_ERRAND_H
+
+#include "cli.h"
+
+typedef struct errand {
+    const invocation *call;
+    /// The role in which to join the room that the first operand names; 0 joins none.
+    orr_client_role role;
+    uint64_t (*request)(const struct errand *job, orr_client *client);
+    /// May be null.
+    void (*print)(const struct errand *job, const orr_client_event *reply);
+    /// How many more times to make the request, each after the reply to the one before.
+    uint32_t repeats;
+
+    /// Its operands leave out Z, which is a mistake unless the room is planar.
+    bool is_flat;
+
+    // For `request`.
+    /// A body or a joint. If none has its id, the request is made again with `body_text` as a name.
+    orr_client_ref body;
+    const char *body_text;
+    const double *vector;
+    const orr_client_room_def *room;
+    const orr_client_query_def *query;
+} errand;
+
+/// Returns the exit code.
+int run_errand(const errand *job, uv_loop_t *loop);
+
+#endif
