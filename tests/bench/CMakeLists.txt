@@ -1,0 +1,31 @@
+# The benchmark's scenes and trials on Orrery, which the engine's tests use too.
+add_library(bench_trials STATIC
+  level_scenes.c mechanics.c orrery_engine.c planar_scenes.c planar_trials.c run.c scenes.c
+  trials.c)
+orrery_target(bench_trials)
+target_include_directories(bench_trials PUBLIC "${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(bench_trials PUBLIC orrery m)
+
+add_executable(orrery-bench cases.c main.c options.c report.c)
+orrery_target(orrery-bench)
+target_link_libraries(orrery-bench PRIVATE bench_trials orrery_workers ${CMAKE_DL_LIBS})
+
+option(ORRERY_BENCH_PEERS "Build the benchmark's back ends for other engines (needs C++17)" OFF)
+set(peer_targets "")
+if(ORRERY_BENCH_PEERS)
+  add_subdirectory(peers)
+else()
+  message(STATUS "Leaving other engines out of the benchmark: ORRERY_BENCH_PEERS is off")
+endif()
+
+set(peer_files "")
+foreach(peer IN LISTS peer_targets)
+  add_dependencies(orrery-bench ${peer})
+  string(APPEND peer_files "\"$<TARGET_FILE:${peer}>\",")
+endforeach()
+target_compile_definitions(orrery-bench PRIVATE "BENCH_PEER_FILES=${peer_files}")
+
+orrery_test(bench_judging SOURCES judging_test.c LIBRARIES bench_trials)
+add_test(NAME bench_runs_every_case COMMAND orrery-bench --size 8 --ticks 30 --repeats 1)
+set_tests_properties(bench_runs_every_case PROPERTIES LABELS threads TIMEOUT 300)
+add_dependencies(threaded_tests orrery-bench)

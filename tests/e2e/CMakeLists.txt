@@ -1,0 +1,16 @@
+# The real programs, on real sockets.
+include("${CMAKE_CURRENT_SOURCE_DIR}/cli.cmake" OPTIONAL)
+if(TARGET orrery_gltf)
+  include("${CMAKE_CURRENT_SOURCE_DIR}/gltf.cmake")
+endif()
+
+add_library(e2e_socket_client OBJECT socket_client.c)
+orrery_target(e2e_socket_client)
+target_link_libraries(e2e_socket_client
+  PUBLIC orrery_test_server orrery_test_talker PkgConfig::CMOCKA)
+target_compile_definitions(e2e_socket_client
+  PUBLIC _DEFAULT_SOURCE "RINK_SCENE=\"${CMAKE_CURRENT_SOURCE_DIR}/rink.json\"")
+
+foreach(topic server server_usage)
+  orrery_test(e2e_${topic} SOURCES ${topic}_test.c LIBRARIES e2e_socket_client LABELS e2e)
+endforeach()

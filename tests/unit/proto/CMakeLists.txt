@@ -1,0 +1,4 @@
+orrery_test(wire_frame SOURCES frame_test.c LIBRARIES orrery_proto LABELS unit)
+orrery_test(wire_decode SOURCES decode_test.c LIBRARIES orrery_proto LABELS unit)
+orrery_test(wire_text SOURCES text_test.c LIBRARIES orrery_proto PkgConfig::JANSSON LABELS unit)
+orrery_test(wire_json SOURCES json_test.c LIBRARIES orrery_proto_json LABELS unit)

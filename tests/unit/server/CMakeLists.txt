@@ -1,0 +1,32 @@
+# The world on its own; the server's logic, on a fake clock and a fake network; and its worker pool
+# on real threads.
+add_library(world_fixture OBJECT world_fixture.c)
+orrery_target(world_fixture)
+target_include_directories(world_fixture PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(world_fixture PUBLIC orrery_scenes orrery_proto_json PkgConfig::CMOCKA)
+
+add_library(server_rig OBJECT rig.c)
+orrery_target(server_rig)
+target_link_libraries(server_rig PUBLIC orrery_server orrery_test_talker PkgConfig::CMOCKA)
+
+set(threaded log pool store)
+test_topics(topics)
+foreach(topic ${topics})
+  if(topic MATCHES "^world_")
+    orrery_test(${topic} SOURCES ${topic}_test.c LIBRARIES world_fixture LABELS unit)
+  elseif(topic IN_LIST threaded)
+    orrery_test(server_${topic} SOURCES ${topic}_test.c LIBRARIES orrery_server LABELS unit threads)
+  else()
+    orrery_test(server_${topic} SOURCES ${topic}_test.c LIBRARIES server_rig LABELS unit)
+  endif()
+endforeach()
+
+target_link_libraries(test_world_files PRIVATE PkgConfig::JANSSON)
+target_compile_definitions(test_world_files PRIVATE MANUAL_DIR="${PROJECT_SOURCE_DIR}/docs")
+target_link_libraries(test_world_planar_rooms PRIVATE PkgConfig::JANSSON)
+target_compile_definitions(test_world_planar_rooms PRIVATE
+  TABLE_SCENE="${CMAKE_CURRENT_SOURCE_DIR}/table.json")
+target_link_options(test_server_diagnosis PRIVATE LINKER:--wrap=world_diagnosis)
+target_compile_definitions(test_server_options PRIVATE
+  SERVER_MANUAL="${PROJECT_SOURCE_DIR}/docs/server.md")
+target_include_directories(test_world_level_rooms PRIVATE "${PROJECT_SOURCE_DIR}/engine")
