@@ -5,7 +5,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 find_program(PROTOC protoc REQUIRED)
 find_program(PROTOC_GEN_C protoc-gen-c REQUIRED)
 
-set(schemas body force joint material protocol query scene snapshot)
+set(schemas body force game interest joint material players precision protocol query scene snapshot)
 list(TRANSFORM schemas REPLACE "(.+)" "orrery/v1/\\1.proto")
 set(generated_dir "${CMAKE_CURRENT_BINARY_DIR}/generated")
 list(TRANSFORM schemas REPLACE "(.+)\\.proto" "${generated_dir}/\\1.pb-c.c" OUTPUT_VARIABLE sources)
@@ -18,7 +18,8 @@ add_custom_command(OUTPUT ${sources} ${headers}
   COMMENT "Generating C from the schema"
   VERBATIM)
 
-add_library(orrery_proto STATIC ${sources} ${headers}
+file(GLOB compact_sources CONFIGURE_DEPENDS compact/*.c)
+add_library(orrery_proto STATIC ${sources} ${headers} ${compact_sources}
   wire/arena.c wire/decode.c wire/error.c wire/field.c wire/frame.c wire/guess.c
   wire/overlay.c wire/rewrite.c wire/state_line.c wire/text.c)
 orrery_target(orrery_proto)

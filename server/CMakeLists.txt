@@ -42,10 +42,8 @@ target_link_libraries(orrery_workers PUBLIC orrery PkgConfig::LIBUV Threads::Thr
 target_compile_definitions(orrery_workers PUBLIC _DEFAULT_SOURCE)
 
 # All but `main`, for the tests.
-server_library(orrery_server
-  flags.c log.c log_queue.c options.c serve.c
-  net/address.c net/connection.c net/directory.c net/hosted_room.c net/hub.c net/input.c
-  net/lobby.c net/output.c net/requests.c net/tcp.c net/upload.c)
+file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)
+server_library(orrery_server flags.c log.c log_queue.c options.c serve.c ${net_sources})
 target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_workers)
 target_compile_definitions(orrery_server PUBLIC "ORRERY_VERSION=\"${PROJECT_VERSION}\"")
 

@@ -3,10 +3,8 @@
 include(CMakePackageConfigHelpers)
 
 # Our own programs link this, so that they run wherever they are copied.
-add_library(orrery_client_objects OBJECT
-  address.c commands.c connection.c history.c id_table.c inbound.c lookup.c mirror_ties.c outbound.c
-  outline.c queries.c queue.c records.c render_clock.c reports.c requests.c room_mirror.c
-  shape_copy.c uv_transport.c)
+file(GLOB client_sources CONFIGURE_DEPENDS *.c)
+add_library(orrery_client_objects OBJECT ${client_sources})
 orrery_target(orrery_client_objects)
 target_compile_definitions(orrery_client_objects PRIVATE
   _POSIX_C_SOURCE=200809L ORRERY_VERSION="${PROJECT_VERSION}")

@@ -244,7 +244,7 @@ bool mirror_apply(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot, uin
     id_table_settle(&mirror->bodies);
     ok = ok && mirror_apply_ties(mirror, snapshot, error) &&
          change_shapes(mirror, snapshot, error) && change_bodies(mirror, snapshot, error);
-    if (ok && snapshot->states_case == ORRERY__V1__SNAPSHOT__STATES_PLAIN)
+    if (ok && snapshot->plain)
         ok = apply_plain(mirror, snapshot, error);
 
     mirror->tick = snapshot->tick;

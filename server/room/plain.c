@@ -97,10 +97,8 @@ bool plain_add_states(plain_baseline *baseline, bool velocities, world_changes *
     plain_baseline_release(baseline);
     *baseline = (plain_baseline){states, changes->body_count};
 
-    if (columns->n_ids > 0) {
-        changes->snapshot.states_case = ORRERY__V1__SNAPSHOT__STATES_PLAIN;
+    if (columns->n_ids > 0)
         changes->snapshot.plain = columns;
-    }
     return true;
 }
 

@@ -11,6 +11,8 @@ target_link_libraries(e2e_socket_client
 target_compile_definitions(e2e_socket_client
   PUBLIC _DEFAULT_SOURCE "RINK_SCENE=\"${CMAKE_CURRENT_SOURCE_DIR}/rink.json\"")
 
-foreach(topic server server_usage)
+test_topics(topics)
+list(FILTER topics INCLUDE REGEX "^server")
+foreach(topic ${topics})
   orrery_test(e2e_${topic} SOURCES ${topic}_test.c LIBRARIES e2e_socket_client LABELS e2e)
 endforeach()

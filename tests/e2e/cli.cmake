@@ -7,8 +7,10 @@ target_compile_definitions(cli_process PUBLIC _GNU_SOURCE
 target_link_libraries(cli_process PUBLIC orrery_test_server PkgConfig::JANSSON PkgConfig::CMOCKA)
 add_dependencies(cli_process orrery_cli orrery_push_crate)
 
-foreach(name commands levels load scenes watch)
-  orrery_test(cli_${name} SOURCES cli_${name}_test.c LIBRARIES cli_process LABELS e2e)
+test_topics(topics)
+list(FILTER topics INCLUDE REGEX "^cli_")
+foreach(topic ${topics})
+  orrery_test(${topic} SOURCES ${topic}_test.c LIBRARIES cli_process LABELS e2e)
 endforeach()
 foreach(name levels scenes)
   target_sources(test_cli_${name} PRIVATE spectator.c)

@@ -81,7 +81,7 @@ void view_apply(view *self, const Orrery__V1__Snapshot *snapshot)
         ((view_body *)view_get(self, snapshot->removed_bodies[i]->id))->present = false;
         self->body_count--;
     }
-    if (snapshot->states_case == ORRERY__V1__SNAPSHOT__STATES_PLAIN)
+    if (snapshot->plain)
         apply_states(self, snapshot->plain);
     for (size_t i = 0; i < snapshot->n_added_bodies; i++) {
         const uint32_t id = snapshot->added_bodies[i]->id;

@@ -6,7 +6,8 @@ target_compile_definitions(play_server PUBLIC _XOPEN_SOURCE=700)
 target_include_directories(play_server PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(play_server PUBLIC orrery_client_objects orrery_proto_json PkgConfig::CMOCKA)
 
-foreach(name connection interpolation level mirror report server_bytes transport)
+test_topics(topics)
+foreach(name ${topics})
   orrery_test(client_${name} SOURCES ${name}_test.c
     LIBRARIES play_server orrery_client_objects PkgConfig::CLIENT_LIBUV LABELS unit)
 endforeach()

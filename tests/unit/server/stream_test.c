@@ -90,7 +90,7 @@ static void a_slow_stream_gets_the_final_pose_and_the_sleep_and_then_empty_snaps
     assert_int_equal(server->turns - turns, 10);
     assert_int_equal(client->view.snapshots, 1 + 14);
     assert_int_equal(client->view.tick, 14 * 60);
-    assert_int_equal(client->snapshot->states_case, ORRERY__V1__SNAPSHOT__STATES__NOT_SET);
+    assert_null(client->snapshot->plain);
 }
 
 static void a_parked_room_takes_no_turns_yet_keeps_time_and_wakes_for_its_timeline(void **state)
