@@ -20,13 +20,13 @@ add_test(NAME physics_threads COMMAND test_physics_determinism threads)
 set_tests_properties(physics_threads PROPERTIES LABELS threads COST 50 TIMEOUT 300)
 add_dependencies(threaded_tests test_physics_determinism)
 
-# The script builds its own copies; this one keeps the file under the compiler's and linters' eyes.
 add_executable(print_hashes print_hashes.c)
 orrery_target(print_hashes)
 target_link_libraries(print_hashes PRIVATE physics_lab)
 
 add_test(NAME determinism_across_builds
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/across_builds.sh" "${PROJECT_SOURCE_DIR}"
-          "${CMAKE_CURRENT_BINARY_DIR}/across_builds")
+          "${CMAKE_CURRENT_BINARY_DIR}/across_builds" $<TARGET_FILE:print_hashes>
+          $<IF:$<C_COMPILER_ID:GNU>,clang,gcc>)
 set_tests_properties(determinism_across_builds PROPERTIES
   LABELS builds COST 200 SKIP_RETURN_CODE 77 TIMEOUT 900)

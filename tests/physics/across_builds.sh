@@ -1,9 +1,12 @@
 #!/usr/bin/env bash
-# Builds the engine with gcc, with clang and for 64-bit Arm, and compares every kernel set's hashes.
-# Usage: across_builds.sh SOURCE_DIR WORK_DIR
+# Compares every kernel set's hashes from gcc, from clang and for 64-bit Arm. The calling build stands
+# for one of the compilers, and the other two are built here.
+# Usage: across_builds.sh SOURCE_DIR WORK_DIR PRINT_HASHES OTHER_COMPILER
 set -euo pipefail
 source_dir=$1
 work_dir=$2
+print_hashes=$3
+other_compiler=$4
 
 # build NAME COMPILER [CMAKE_ARGUMENT]...
 build() {
@@ -16,19 +19,18 @@ build() {
     "$folder/liborrery.a" -lm -o "$folder/print_hashes"
 }
 
-for tool in gcc clang aarch64-linux-gnu-gcc qemu-aarch64; do
+for tool in "$other_compiler" aarch64-linux-gnu-gcc qemu-aarch64; do
   if ! command -v "$tool" >/dev/null; then
     echo "Skipped: $tool is missing; ./dev test installs it."
     exit 77
   fi
 done
 
-build gcc gcc
-build clang clang
+build other "$other_compiler"
 build arm aarch64-linux-gnu-gcc -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64
 {
-  "$work_dir/gcc/print_hashes"
-  "$work_dir/clang/print_hashes"
+  "$print_hashes"
+  "$work_dir/other/print_hashes"
   qemu-aarch64 "$work_dir/arm/print_hashes"
 } | tee "$work_dir/hashes"
 
