@@ -53,7 +53,8 @@ static query_filter check_filter(checker *check, const orr_system *system, orr_q
 {
     const uint32_t ignored =
         given.ignore.value ? check_body(check, system, "filter.ignore", given.ignore) : WORLD_BODY;
-    return (query_filter){ignored, given.ignores, given.sensors};
+    return (query_filter){ignored,    given.ignores, given.sensors,
+                          given.sees, given.context, system->bodies.items};
 }
 
 static orr_shape_def check_shape(checker *check, const orr_system *system,

@@ -12,12 +12,17 @@ typedef struct query_filter {
     uint32_t ignored_body;
     uint32_t ignores; ///< Layers.
     bool sensors;
+    /// The caller's own test, and the records whose `user_data` it is given.
+    bool (*sees)(const void *context, uint64_t user_data);
+    const void *context;
+    const body_record *bodies;
 } query_filter;
 
 static inline bool filter_sees(const query_filter *filter, uint32_t body, const shape_role *role)
 {
     return body != filter->ignored_body && (role->filter.layers & ~filter->ignores) &&
-           (filter->sensors || !role->is_sensor);
+           (filter->sensors || !role->is_sensor) &&
+           (!filter->sees || filter->sees(filter->context, filter->bodies[body].user_data));
 }
 
 /// Orders shapes by what a restore keeps: their bodies' slots, and their places in those.

@@ -54,7 +54,7 @@ static void one_filter_serves_every_query_in_every_kind_of_system(void **unused)
             row[i] = add(&place, static_at(VEC(2 * i + 2, 0, 0)), shape);
         }
         const orr_query_filter filters[4] = {
-            {.sensors = true}, {{0}, 0, false}, {.ignore = row[1]}, {.ignores = 1 | 2}};
+            {.sensors = true}, {.sensors = false}, {.ignore = row[1]}, {.ignores = 1 | 2}};
         const orr_shape_def probe = box(0.25, 0.25, 0.25);
         orr_ray_def line = orr_default_ray(D3_ZERO, along_x);
         orr_shape_cast_def sweep = orr_default_shape_cast(&probe, along_x);

@@ -14,6 +14,10 @@ typedef struct orr_query_filter {
     uint32_t ignores;
     /// Whether it sees sensors.
     bool sensors;
+    /// If it is not null, a body is seen only if this returns true for its `user_data`. It may be
+    /// asked about any body, in any order and more than once, and must not use the system.
+    bool (*sees)(const void *context, uint64_t user_data);
+    const void *context;
 } orr_query_filter;
 
 typedef struct orr_query_hit {
@@ -44,7 +48,7 @@ typedef struct orr_ray_def {
 
 static inline orr_ray_def orr_default_ray(orr_vec3 origin, orr_vec3 direction)
 {
-    orr_ray_def def = {sizeof def, origin, direction, ORR_AUTO, {{0}, 0, false}};
+    orr_ray_def def = {sizeof def, origin, direction, ORR_AUTO, {{0}, 0, false, NULL, NULL}};
     return def;
 }
 
@@ -67,7 +71,7 @@ typedef struct orr_shape_cast_def {
 static inline orr_shape_cast_def orr_default_shape_cast(const orr_shape_def *shape,
                                                         orr_vec3 direction)
 {
-    orr_shape_cast_def def = {sizeof def, shape, direction, ORR_AUTO, {{0}, 0, false}};
+    orr_shape_cast_def def = {sizeof def, shape, direction, ORR_AUTO, {{0}, 0, false, NULL, NULL}};
     return def;
 }
 
@@ -88,7 +92,7 @@ typedef struct orr_overlap_def {
 
 static inline orr_overlap_def orr_default_overlap(const orr_shape_def *shape)
 {
-    orr_overlap_def def = {sizeof def, shape, {{0}, 0, false}};
+    orr_overlap_def def = {sizeof def, shape, {{0}, 0, false, NULL, NULL}};
     return def;
 }
 
