@@ -10,6 +10,7 @@ orrery_check_dependencies()
 
 add_subdirectory(engine)
 add_subdirectory(proto)
+add_subdirectory(proto/token)
 add_subdirectory(server)
 add_subdirectory(clients)
 

@@ -14,7 +14,7 @@ endfunction()
 file(GLOB world_sources CONFIGURE_DEPENDS world/*.c)
 server_library(orrery_world ${world_sources})
 target_include_directories(orrery_world SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
-target_link_libraries(orrery_world PUBLIC orrery orrery_proto PRIVATE Threads::Threads m)
+target_link_libraries(orrery_world PUBLIC orrery orrery_proto orrery_token PRIVATE Threads::Threads m)
 
 # Each JSON file in scenes/ becomes a built-in room of the same name.
 file(GLOB scene_files CONFIGURE_DEPENDS scenes/*.json)

@@ -277,7 +277,12 @@ int serve(const options *wanted)
     self.limits = wanted->limits;
     self.limits.max_connections = connection_limit(&self, wanted->limits.max_connections);
     self.limits.world.store = geometry_store_create();
-    const hub_host host = {read_clock, add_job, wake_job, start_chore, &self, self.log};
+    const hub_host host = {.now_ns = read_clock,
+                           .add_job = add_job,
+                           .wake_job = wake_job,
+                           .start_chore = start_chore,
+                           .user = &self,
+                           .log = self.log};
     self.hub = self.limits.world.store ? hub_create(&self.limits, &host) : NULL;
     const int status = self.hub ? uv_loop_init(&self.loop) : UV_ENOMEM;
     if (status != 0)

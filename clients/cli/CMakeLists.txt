@@ -5,6 +5,7 @@ orrery_target(orrery_cli)
 set_target_properties(orrery_cli PROPERTIES OUTPUT_NAME orrery)
 target_compile_definitions(orrery_cli PRIVATE _XOPEN_SOURCE=700)
 target_include_directories(orrery_cli PRIVATE .)
-target_link_libraries(orrery_cli PRIVATE orrery_client_objects orrery_proto PkgConfig::CLIENT_LIBUV m)
+target_link_libraries(orrery_cli PRIVATE orrery_client_objects orrery_proto orrery_token
+  PkgConfig::CLIENT_LIBUV m)
 
 install(TARGETS orrery_cli)

@@ -2,6 +2,7 @@
 #ifndef ORRERY_NET_SERVER_LIMITS_H
 #define ORRERY_NET_SERVER_LIMITS_H
 
+#include "room/identity.h"
 #include "world/world.h"
 
 typedef struct server_limits {
@@ -13,6 +14,8 @@ typedef struct server_limits {
     uint64_t max_queue_bytes;
     uint64_t max_rooms, max_connections;
     world_settings world;
+    /// Who may come in.
+    authority authority;
 } server_limits;
 
 #endif

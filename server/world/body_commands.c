@@ -16,6 +16,10 @@ static void overlay_body(Orrery__V1__Body *body, const Orrery__V1__SetBody *set)
         body->colour = set->colour;
     if (set->tag)
         body->tag = set->tag;
+    if (set->owner)
+        body->owner = *set->owner ? set->owner : NULL;
+    if (set->has_shared)
+        SET_FIELD(*body, shared, set->shared);
 }
 
 // Whole or nothing: the locks are first tried on no body, and then only the first call can fail,
@@ -46,14 +50,20 @@ static bool change_body(world *self, registry_entry *body, const Orrery__V1__Set
         return world_out_of_memory(&self->memory, error);
     overlay_body(added->body, set);
     orr_body_def def = orr_default_body();
-    if (!world_define_properties(added->body, &self->layers, &def, error))
+    world_owner *owner = NULL;
+    if (!world_define_properties(added->body, &self->layers, &def, error) ||
+        !world_prepare_owner(self, set->owner, &owner, error))
         return false;
     registry_amendment *amendment =
         registry_prepare_amendment(&self->bodies, &added->base, added->body->n_shapes, error);
     if (!amendment || !give_engine_properties(self, world_handle(body), set, &def, error)) {
         registry_discard_amendment(&self->bodies, amendment);
+        world_discard_owner(self, owner);
         return false;
     }
+    if (set->owner)
+        world_set_owner(self, body, owner);
+    body->shared = added->body->shared;
     registry_amend(&self->bodies, body, amendment, REGISTRY_ITSELF, world_next_revision(self));
     return true;
 }

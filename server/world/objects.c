@@ -86,6 +86,8 @@ static registry_entry *prepare_body(world *self, const Orrery__V1__Body *body, b
 {
     Orrery__V1__Body lasting = *body;
     lasting.n_position = lasting.n_rotation = lasting.n_velocity = lasting.n_angular_velocity = 0;
+    if (lasting.owner && !*lasting.owner)
+        lasting.owner = NULL;
     Orrery__V1__AddedBody added = ORRERY__V1__ADDED_BODY__INIT;
     added.has_id = added.has_first_shape_id = true;
     added.id = self->bodies.last_id + 1;
@@ -108,13 +110,18 @@ static bool enter_body(world *self, const Orrery__V1__Body *body, geometry_set *
     entry->first_shape_id = self->last_shape_id + 1;
     def->user_data = world_user_data(entry);
     orr_body_id handle = {0};
-    if (!world_accepted(self, orr_body_enter(self->system, def, &handle), error)) {
+    world_owner *owner = NULL;
+    if (!world_prepare_owner(self, body->owner, &owner, error) ||
+        !world_accepted(self, orr_body_enter(self->system, def, &handle), error)) {
+        world_discard_owner(self, owner);
         registry_discard(&self->bodies, entry);
         return world_blame_points(body, error);
     }
     world_link_init(&entry->joints);
     world_link_init(&entry->forces);
     entry->geometries = geometries;
+    entry->shared = body->shared;
+    world_set_owner(self, entry, owner);
     registry_add(&self->bodies, entry, handle.value, world_next_revision(self));
     self->last_shape_id += (uint32_t)body->n_shapes;
     self->triangles += geometry_set_triangles(geometries);
@@ -186,5 +193,6 @@ void world_note_removal(world *self, registry_entry *body, Orrery__V1__RemovalCa
     note_removal_of_ties(self, &self->forces, &body->forces);
     self->triangles -= geometry_set_triangles(body->geometries);
     body->cause = cause;
+    world_set_owner(self, body, NULL);
     registry_remove(&self->bodies, body, world_next_revision(self));
 }

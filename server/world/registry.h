@@ -35,6 +35,8 @@ typedef struct registry_entry {
         struct {
             world_link joints, forces; ///< Of a body: lists of `tie_end`.
             uint32_t first_shape_id;
+            bool shared;
+            struct world_owner *owner; ///< Null for nobody.
         };
         tie_end ends[2]; ///< Of a tie.
     };

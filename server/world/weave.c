@@ -23,13 +23,15 @@ static const double greatest_slack = 10;
 typedef struct cord {
     const char *name;
     double mass, radius, slack, linear_damping;
-    char *material;
+    char *material, *owner;
+    bool shared;
     Orrery__V1__LinkKind joint;
 } cord;
 
 #define CORD_OF(message)                                                                           \
     ((cord){(message)->name, (message)->mass, (message)->radius, (message)->slack,                 \
-            (message)->linear_damping, (message)->material, (message)->joint})
+            (message)->linear_damping, (message)->material, (message)->owner, (message)->shared,   \
+            (message)->joint})
 
 typedef struct weave {
     cord cord;
@@ -151,6 +153,8 @@ static bool add_knot(world *room, const weave *self, knot at, wire_error *error)
         SET_FIELD(body, mass, self->knot_mass);
         body.has_linear_damping = self->cord.linear_damping != 0;
         body.linear_damping = self->cord.linear_damping;
+        body.owner = self->cord.owner;
+        body.has_shared = body.shared = self->cord.shared;
     }
     return world_add_body(room, &body, NULL, error) || error_in_part("knot", part.text, error);
 }
@@ -221,8 +225,9 @@ static void go_back(world *room, const restore_point *before)
         registry_withdraw_last(&room->joints);
     }
     while (room->bodies.last_id > before->last_body_id) {
-        orr_body_leave(room->system,
-                       world_handle(registry_find_id(&room->bodies, room->bodies.last_id)));
+        registry_entry *last = registry_find_id(&room->bodies, room->bodies.last_id);
+        orr_body_leave(room->system, world_handle(last));
+        world_set_owner(room, last, NULL);
         registry_withdraw_last(&room->bodies);
     }
     room->last_shape_id = before->last_shape_id;

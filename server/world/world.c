@@ -87,7 +87,7 @@ static bool populate(world *self, const Orrery__V1__Scene *scene, wire_error *er
         if (!world_add_force(self, scene->forces[i], error))
             return wire_error_in_field(error, "forces[%zu]", i);
     self->oldest_revision = ++self->revision;
-    return world_load_timeline(self, scene, error);
+    return world_load_players(self, scene, error) && world_load_timeline(self, scene, error);
 }
 
 static world *build(const Orrery__V1__Scene *scene, const world_settings *settings,
@@ -157,6 +157,7 @@ void world_destroy(world *self)
     registry_release(&self->forces);
     registry_release(&self->joints);
     registry_release(&self->bodies);
+    owners_release(&self->owners, &self->memory);
     orr_system_destroy(self->system);
     world_release_events(self);
     world_layers_release(&self->layers, &self->memory);

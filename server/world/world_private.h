@@ -3,6 +3,8 @@
 #define ORRERY_WORLD_WORLD_PRIVATE_H
 
 #include "world/layers.h"
+#include "world/owners.h"
+#include "world/players.h"
 #include "world/registry.h"
 #include "world/vectors.h"
 #include "world/world.h"
@@ -25,6 +27,8 @@ struct world {
     orr_system *system;
     registry bodies, joints, forces;
     world_layers layers;
+    player_terms terms;
+    world_owners owners;
     /// With none in the settings, it makes its own when it first needs one.
     geometry_store *store, *own_store;
     size_t triangles, max_triangles;
@@ -118,6 +122,17 @@ bool world_add_body(world *self, const Orrery__V1__Body *body, const geometry_se
 
 /// Records that a body has left the engine, and its joints and forces with it.
 void world_note_removal(world *self, registry_entry *body, Orrery__V1__RemovalCause cause);
+
+// players.c
+
+/// Once the scene's bodies are in. The error's path starts within the scene.
+bool world_load_players(world *self, const Orrery__V1__Scene *scene, wire_error *error);
+
+/// Does all that can fail in giving a body to `user`; null or empty is nobody. Follow it with
+/// `world_set_owner` or `world_discard_owner`.
+bool world_prepare_owner(world *self, const char *user, world_owner **owner, wire_error *error);
+void world_set_owner(world *self, registry_entry *body, world_owner *owner);
+void world_discard_owner(world *self, world_owner *owner);
 
 // geometries.c. `kept_triangles` are those that the room will have besides.
 
