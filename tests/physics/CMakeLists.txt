@@ -27,6 +27,6 @@ target_link_libraries(print_hashes PRIVATE physics_lab)
 add_test(NAME determinism_across_builds
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/across_builds.sh" "${PROJECT_SOURCE_DIR}"
           "${CMAKE_CURRENT_BINARY_DIR}/across_builds" $<TARGET_FILE:print_hashes>
-          $<IF:$<C_COMPILER_ID:GNU>,clang,gcc>)
+          $<IF:$<STREQUAL:${CMAKE_C_COMPILER_ID},GNU>,clang,gcc>)
 set_tests_properties(determinism_across_builds PROPERTIES
   LABELS builds COST 200 SKIP_RETURN_CODE 77 TIMEOUT 900)
