@@ -1,6 +1,8 @@
 // Where protobuf-c keeps a field's values, and how it marks one as set.
 #include "wire/field.h"
 
+#include <string.h>
+
 size_t wire_item_size(ProtobufCType type)
 {
     switch (type) {
@@ -40,6 +42,25 @@ wire_values wire_field_values(const ProtobufCMessage *message,
         set = *(const protobuf_c_boolean *)quantifier;
     }
     return (wire_values){member, set ? 1 : 0, item_size};
+}
+
+// Descriptors do not mark a map. protoc names its pair after the field, and nests it in the owner.
+bool wire_is_string_map(const ProtobufCFieldDescriptor *field)
+{
+    static const char package[] = "orrery.v1.";
+    if (field->label != PROTOBUF_C_LABEL_REPEATED || field->type != PROTOBUF_C_TYPE_MESSAGE)
+        return false;
+    const ProtobufCMessageDescriptor *pair = field->descriptor;
+    return pair->n_fields == 2 && strchr(pair->name + strlen(package), '.') &&
+           strcmp(pair->fields[0].name, "key") == 0 && strcmp(pair->fields[1].name, "value") == 0 &&
+           pair->fields[0].type == PROTOBUF_C_TYPE_STRING &&
+           pair->fields[1].type == PROTOBUF_C_TYPE_STRING;
+}
+
+const char *wire_map_text(const ProtobufCMessage *pair, int which)
+{
+    const wire_values text = wire_field_values(pair, &pair->descriptor->fields[which]);
+    return text.count > 0 ? *(const char *const *)text.first : "";
 }
 
 bool wire_error_in_value(wire_error *error, const ProtobufCFieldDescriptor *field, size_t index)

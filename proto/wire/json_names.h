@@ -1,4 +1,4 @@
-// Matches the words that people type to the schema's names. Private to the wire library.
+// Matches the words that people type to the schema's names.
 #ifndef ORRERY_WIRE_JSON_NAMES_H
 #define ORRERY_WIRE_JSON_NAMES_H
 

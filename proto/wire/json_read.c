@@ -162,11 +162,49 @@ static bool read_list(reader *self, const ProtobufCFieldDescriptor *field, json_
     return true;
 }
 
+static ProtobufCMessage *read_pair(reader *self, const ProtobufCMessageDescriptor *descriptor,
+                                   const char *key, const json_t *value)
+{
+    const size_t key_size = strlen(key) + 1;
+    char *pair = allocate(self, 1, descriptor->sizeof_message + key_size);
+    if (!pair)
+        return NULL;
+    protobuf_c_message_init(descriptor, pair);
+    *(char **)(pair + descriptor->fields[0].offset) =
+        memcpy(pair + descriptor->sizeof_message, key, key_size);
+    return read_string(self, value, (char **)(pair + descriptor->fields[1].offset))
+               ? (ProtobufCMessage *)pair
+               : NULL;
+}
+
+// The parser has refused a key that comes twice or holds a NUL.
+static bool read_map(reader *self, const ProtobufCFieldDescriptor *field, json_t *json,
+                     ProtobufCMessage ***pairs, size_t *count)
+{
+    *pairs = NULL;
+    if (json_is_object(json))
+        *pairs = allocate(self, json_object_size(json), sizeof(ProtobufCMessage *));
+    else
+        wrong_type(self, "an object", json);
+    if (!*pairs)
+        return wire_error_in_field(self->error, "%s", field->name);
+
+    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
+        const char *key = json_object_iter_key(at);
+        (*pairs)[*count] = read_pair(self, field->descriptor, key, json_object_iter_value(at));
+        if (!(*pairs)[(*count)++])
+            return wire_error_in_field(self->error, "%s[%s]", field->name, wire_quote(key).text);
+    }
+    return true;
+}
+
 static bool read_field(reader *self, ProtobufCMessage *message,
                        const ProtobufCFieldDescriptor *field, json_t *json)
 {
     void *member = (char *)message + field->offset;
     void *quantifier = (char *)message + field->quantifier_offset;
+    if (wire_is_string_map(field))
+        return read_map(self, field, json, member, quantifier);
     if (field->label == PROTOBUF_C_LABEL_REPEATED)
         return read_list(self, field, json, member, quantifier);
 

@@ -50,6 +50,19 @@ static void write_list(FILE *out, const ProtobufCFieldDescriptor *field, wire_va
     fputc(']', out);
 }
 
+static void write_map(FILE *out, wire_values pairs)
+{
+    fputc('{', out);
+    for (size_t i = 0; i < pairs.count; i++) {
+        const ProtobufCMessage *pair = *(const ProtobufCMessage *const *)wire_value_at(pairs, i);
+        fputs(i > 0 ? "," : "", out);
+        wire_write_string(out, wire_map_text(pair, 0));
+        fputc(':', out);
+        wire_write_string(out, wire_map_text(pair, 1));
+    }
+    fputc('}', out);
+}
+
 static bool write_bare_ref(FILE *out, const ProtobufCMessage *message)
 {
     if (message->descriptor != &orrery__v1__ref__descriptor)
@@ -75,7 +88,9 @@ static void write_message(FILE *out, const ProtobufCMessage *message)
             continue;
         fprintf(out, "%s\"%s\":", separator, field->name);
         separator = ",";
-        if (is_list)
+        if (wire_is_string_map(field))
+            write_map(out, values);
+        else if (is_list)
             write_list(out, field, values);
         else
             write_value(out, field, values.first);
