@@ -25,7 +25,7 @@ add_library(orrery_proto STATIC ${sources} ${headers} ${compact_sources}
 orrery_target(orrery_proto)
 target_include_directories(orrery_proto PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
 target_include_directories(orrery_proto SYSTEM PUBLIC "$<BUILD_INTERFACE:${generated_dir}>")
-target_link_libraries(orrery_proto PUBLIC PkgConfig::PROTOBUF_C)
+target_link_libraries(orrery_proto PUBLIC PkgConfig::PROTOBUF_C m)
 
 # Apart, so that a program that reads no JSON needs no jansson.
 add_library(orrery_proto_json STATIC

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "mirror_faults.h"
+#include "mirror_states.h"
 #include "mirror_ties.h"
 #include "reports.h"
 
@@ -166,65 +167,6 @@ static bool remove_bodies(room_mirror *mirror, const Orrery__V1__Snapshot *snaps
     return true;
 }
 
-static bool move_body(room_mirror *mirror, body_record *record, const pose_sample *sample,
-                      wire_error *error)
-{
-    if (mirror->samples_per_body > 0 && record->added_in != mirror->snapshots) {
-        if (!record->history) {
-            record->history = history_create(mirror->samples_per_body, &record->body.pose);
-            if (!record->history)
-                return out_of_memory(error);
-            mirror->held_bytes += history_size_bytes(mirror->samples_per_body);
-        }
-        history_add(record->history, sample);
-    }
-    record->body.pose = sample->pose;
-    return within_limit(mirror, error);
-}
-
-static void widen(double *to, const float *column, size_t row, size_t width)
-{
-    for (size_t i = 0; i < width; i++)
-        to[i] = column[row * width + i];
-}
-
-static bool columns_agree(const Orrery__V1__PlainStates *states)
-{
-    size_t rows = states->n_ids;
-    return states->n_positions == 3 * rows && states->n_rotations == 4 * rows &&
-           (states->n_velocities == 0 || states->n_velocities == 3 * rows) &&
-           states->n_angular_velocities == states->n_velocities;
-}
-
-static bool apply_plain(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot,
-                        wire_error *error)
-{
-    const Orrery__V1__PlainStates *states = snapshot->plain;
-    if (!columns_agree(states))
-        return wire_fail(error, WIRE_CODE(PROTOCOL), "a snapshot's columns differ in length");
-
-    pose_sample sample = {.from_tick = mirror->tick, .tick = snapshot->tick};
-    size_t guess = 0, asleep = 0;
-    for (size_t row = 0; row < states->n_ids; row++) {
-        uint32_t id = states->ids[row];
-        body_record *record = id_table_find_near(&mirror->bodies, id, &guess);
-        if (!record || (row > 0 && id <= states->ids[row - 1]))
-            return bad_id(error, "the state of body", id, "unannounced or out of order");
-        widen(sample.pose.position, states->positions, row, 3);
-        widen(sample.pose.rotation, states->rotations, row, 4);
-        if (!move_body(mirror, record, &sample, error))
-            return false;
-        if (states->n_velocities > 0) {
-            widen(record->body.velocity, states->velocities, row, 3);
-            widen(record->body.angular_velocity, states->angular_velocities, row, 3);
-        }
-        record->body.awake = asleep == states->n_asleep || states->asleep[asleep] != id;
-        asleep += !record->body.awake;
-    }
-    return asleep == states->n_asleep ||
-           bad_id(error, "body", states->asleep[asleep], "asleep without a state");
-}
-
 bool mirror_apply(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot, uint64_t arrival_us,
                   wire_error *error)
 {
@@ -244,8 +186,7 @@ bool mirror_apply(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot, uin
     id_table_settle(&mirror->bodies);
     ok = ok && mirror_apply_ties(mirror, snapshot, error) &&
          change_shapes(mirror, snapshot, error) && change_bodies(mirror, snapshot, error);
-    if (ok && snapshot->plain)
-        ok = apply_plain(mirror, snapshot, error);
+    ok = ok && mirror_apply_states(mirror, snapshot, error);
 
     mirror->tick = snapshot->tick;
     render_clock_observe(&mirror->clock, snapshot->tick, snapshot->paused, arrival_us);
@@ -277,6 +218,7 @@ bool mirror_enter(room_mirror *mirror, const Orrery__V1__Joined *joined, const o
     mirror->clock = (render_clock){.tick_rate = joined->room->tick_rate,
                                    .delay_us = def->interpolation_delay_us};
     mirror->samples_per_body = render_clock_samples_needed(&mirror->clock, joined->snapshot_rate);
+    mirror->has_grid = compact_grid_init(&mirror->grid, joined->precision);
     mirror->limit_bytes = def->memory_limit_bytes;
     return mirror->name || out_of_memory(error);
 }
@@ -291,6 +233,7 @@ void mirror_clear(room_mirror *mirror)
         free_body(mirror, mirror->bodies.entries[i].item);
     free(mirror->bodies.entries);
     mirror_free_ties(mirror);
+    compact_decoder_release(&mirror->decoder);
     free(mirror->name);
     *mirror = (room_mirror){0};
 }

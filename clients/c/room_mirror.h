@@ -2,6 +2,7 @@
 #ifndef ORRERY_CLIENT_ROOM_MIRROR_H
 #define ORRERY_CLIENT_ROOM_MIRROR_H
 
+#include "compact/decoder.h"
 #include "id_table.h"
 #include "queue.h"
 #include "records.h"
@@ -25,6 +26,9 @@ typedef struct room_mirror {
     /// The `body_change`s not yet reported. A removal owns its record.
     byte_queue changes;
     body_record *last_removed;
+    bool has_grid;
+    compact_grid grid;
+    compact_decoder decoder;
     render_clock clock;
     uint64_t tick, snapshots;
     uint32_t samples_per_body;

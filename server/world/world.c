@@ -1,7 +1,9 @@
 // A world's life: built from a scene, stepped tick by tick, and destroyed.
+#include "compact/grid.h"
 #include "world/world.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "wire/decode.h"
@@ -37,6 +39,18 @@ static bool check_room_fields(const Orrery__V1__Scene *scene, wire_error *error)
     return true;
 }
 
+static bool settle_precision(world *self, const Orrery__V1__Scene *scene, const orr_system_def *def,
+                             wire_error *error)
+{
+    const orr_vec3 low = def->bounds_min, high = def->bounds_max;
+    const compact_reach reach = {
+        .units_per_metre = scene->units_per_metre,
+        .position = fmax(-fmin(low.x, fmin(low.y, low.z)), fmax(high.x, fmax(high.y, high.z))),
+        .speed = def->max_speed};
+    return compact_settle_precision(scene->precision, reach, &self->precision, error) ||
+           wire_error_in_field(error, "precision");
+}
+
 static bool create_system(world *self, const Orrery__V1__Scene *scene,
                           const world_settings *settings, wire_error *error)
 {
@@ -48,7 +62,8 @@ static bool create_system(world *self, const Orrery__V1__Scene *scene,
     def.allocator = world_engine_allocator(&self->memory);
     orr_error refusal;
     const orr_status status = orr_system_create(&def, &self->system, &refusal);
-    return status == ORR_OK || world_refused(self, status, refusal.message, error);
+    return status == ORR_OK ? settle_precision(self, scene, &def, error)
+                            : world_refused(self, status, refusal.message, error);
 }
 
 // Pairs go last, so that a scene may list one before its materials.
@@ -232,6 +247,11 @@ void world_skip_to(world *self, uint64_t tick)
     const uint64_t limit = world_idle_until(self);
     if (tick > self->tick)
         self->tick = tick < limit ? tick : limit;
+}
+
+const Orrery__V1__Precision *world_precision(const world *self)
+{
+    return &self->precision;
 }
 
 world_info world_describe(const world *self)

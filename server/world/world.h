@@ -99,6 +99,9 @@ typedef struct world_info {
 
 world_info world_describe(const world *self);
 
+/// The scene's, with every field filled in. It never changes.
+const Orrery__V1__Precision *world_precision(const world *self);
+
 /// All of the list lives in `arena`. Returns false only if that ran out.
 bool world_list_materials(const world *self, wire_arena *arena, Orrery__V1__MaterialList *list);
 

@@ -44,6 +44,7 @@ struct world {
     Orrery__V1__System kind;
     uint32_t tick_rate;
     double units_per_metre;
+    Orrery__V1__Precision precision;
     orr_vec3 gravity;
     uint64_t impact_impulses, impact_truncations;
     world_fallbacks fallbacks;

@@ -58,6 +58,34 @@ static void apply_states(view *self, const Orrery__V1__PlainStates *states)
     assert_int_equal(asleep, states->n_asleep);
 }
 
+void view_expect_compact(view *self, const Orrery__V1__Precision *precision)
+{
+    assert_true(compact_grid_init(&self->grid, precision));
+}
+
+static void narrow(float *to, const double *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = (float)from[i];
+}
+
+static bool apply_compact_state(void *user, const compact_state *state, wire_error *error)
+{
+    (void)error;
+    view *self = user;
+    assert_true(self->grid.step[COMPACT_POSITION] > 0);
+    compact_body told;
+    compact_dequantise(&self->grid, state, &told);
+    view_body *body = (view_body *)view_get(self, told.id);
+    body->has_state = true;
+    body->awake = told.awake;
+    narrow(body->position, told.position, 3);
+    narrow(body->rotation, told.rotation, 4);
+    narrow(body->velocity, told.velocity, 3);
+    narrow(body->angular_velocity, told.angular_velocity, 3);
+    return true;
+}
+
 void view_apply(view *self, const Orrery__V1__Snapshot *snapshot)
 {
     if (snapshot->keyframe) {
@@ -83,6 +111,10 @@ void view_apply(view *self, const Orrery__V1__Snapshot *snapshot)
     }
     if (snapshot->plain)
         apply_states(self, snapshot->plain);
+    wire_error error;
+    if (!compact_decode(&self->decoder, snapshot, self->body_count, apply_compact_state, self,
+                        &error))
+        fail_msg("at tick %llu: %s", (unsigned long long)self->tick, error.message);
     for (size_t i = 0; i < snapshot->n_added_bodies; i++) {
         const uint32_t id = snapshot->added_bodies[i]->id;
         assert_true(!view_has(self, id) || view_get(self, id)->has_state);
@@ -92,5 +124,6 @@ void view_apply(view *self, const Orrery__V1__Snapshot *snapshot)
 void view_release(view *self)
 {
     free(self->bodies);
+    compact_decoder_release(&self->decoder);
     *self = (view){0};
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "orrery/v1/snapshot.pb-c.h"
+#include "compact/decoder.h"
 
 typedef struct view_body {
     bool present, has_state, awake;
@@ -19,7 +19,12 @@ typedef struct view {
     uint64_t tick;
     bool paused;
     uint64_t snapshots, keyframes;
+    compact_grid grid;
+    compact_decoder decoder;
 } view;
+
+/// Call it before the first snapshot of a `compact` stream, with `Joined.precision`.
+void view_expect_compact(view *self, const Orrery__V1__Precision *precision);
 
 /// Fails the test if the snapshot does not fit the ones before it.
 void view_apply(view *self, const Orrery__V1__Snapshot *snapshot);
