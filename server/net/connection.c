@@ -152,7 +152,7 @@ void connection_settle(connection *self)
 {
     read_and_write(self);
     if (self->phase == CONNECTION_OPEN)
-        output_resync(self);
+        output_pace(self);
 
     if (self->phase == CONNECTION_LINGERING && output_is_drained(self)) {
         if (self->input.ended)

@@ -8,6 +8,7 @@
 #define ORRERY_NET_CONNECTION_H
 
 #include "net/hosted_room.h"
+#include "net/output.h"
 #include "wire/decode.h"
 
 typedef enum connection_phase {
@@ -31,29 +32,6 @@ typedef struct connection_input {
     size_t held_size;
     bool within_message, ended;
 } connection_input;
-
-typedef enum snapshot_flow {
-    FLOW_STEADY,
-    FLOW_BEHIND, ///< Snapshots are skipped until the client has caught up.
-    FLOW_AWAITING_KEYFRAME,
-} snapshot_flow;
-
-typedef struct connection_output {
-    shared_frame **queue;
-    size_t count, capacity;
-    /// Of the queue.
-    size_t snapshot_bytes, other_bytes;
-    /// Whether the transport is in the middle of a frame.
-    bool writing;
-    bool ended;
-
-    snapshot_flow flow;
-    bool acknowledges;
-    uint32_t tick_rate;
-    uint64_t sent_tick, acknowledged_tick;
-    /// Unless the flow is steady: the `first_event` of the first snapshot that it did not get.
-    uint64_t missed_event;
-} connection_output;
 
 struct connection {
     hub *hub;
@@ -145,8 +123,7 @@ void upload_abandon(connection *self);
 /// May take the message's arena.
 void requests_handle(connection *self, received *message);
 
-/// Asks the joined room, on the client's behalf, for a leave or a resync. Returns false if memory
-/// is out.
+/// Asks the joined room, on the client's behalf, for a leave. Returns false if memory is out.
 bool requests_post_notice(connection *self, room_action action);
 
 /// Replies to a request that is back from its room, and frees it.
@@ -160,44 +137,5 @@ void requests_on_room_closed(connection *self, char *name, const wire_error *rea
 bool lobby_create_room(connection *self, received *message, wire_error *error);
 
 bool lobby_list_rooms(connection *self, uint64_t sequence, wire_error *error);
-
-// output.c: messages to bytes
-
-Orrery__V1__Error output_error(const wire_error *error);
-
-/// A reply that says nothing yet.
-Orrery__V1__Reply output_reply_to(uint64_t sequence);
-
-void output_send_reply(connection *self, Orrery__V1__Reply *reply);
-
-/// Replies with `error`, or with success if that is null.
-void output_send_outcome(connection *self, Orrery__V1__Reply reply, const wire_error *error);
-
-/// For what the client must not miss. One who is too far behind for that is dismissed.
-void output_send(connection *self, const Orrery__V1__ServerMessage *message);
-
-/// Takes a reference to the frame, and queues it whatever the limits.
-void output_enqueue(connection *self, shared_frame *frame);
-
-/// Starts on the snapshots of a room that the client has just joined.
-void output_start_stream(connection *self, uint32_t tick_rate);
-
-/// Skips the snapshot if the client is behind.
-void output_send_snapshot(connection *self, const snapshot_parcel *parcel);
-
-void output_acknowledge(connection *self, uint64_t tick);
-
-/// Writes what the transport will take now.
-void output_flush(connection *self);
-
-bool output_is_drained(const connection *self);
-
-/// Whether so many replies wait that no more should be caused.
-bool output_is_backed_up(const connection *self);
-
-/// Asks for a keyframe if the client was behind and no longer is.
-void output_resync(connection *self);
-
-void output_release(connection *self);
 
 #endif

@@ -103,14 +103,6 @@ bool hub_has_mail(hub *self)
     return has_mail;
 }
 
-static void fan_out(snapshot_parcel *parcel)
-{
-    for (size_t i = 0; i < parcel->client_count; i++)
-        output_send_snapshot(parcel->clients[i], parcel);
-    shared_frame_release(parcel->frame);
-    free(parcel);
-}
-
 void hub_flush(hub *self)
 {
     mail_queue arrived = STAILQ_HEAD_INITIALIZER(arrived);
@@ -123,8 +115,8 @@ void hub_flush(hub *self)
         case MAIL_REQUEST:
             requests_on_answer((room_request *)each);
             break;
-        case MAIL_SNAPSHOT:
-            fan_out((snapshot_parcel *)each);
+        case MAIL_PARCEL:
+            output_deliver((parcel *)each);
             break;
         case MAIL_ROOM_ENDED:
             close_room(self, hosted_room_that_ended(each));

@@ -1,8 +1,8 @@
 // A client's bounded queue of frames, and what is done when the client cannot keep up with it.
 //
-// Snapshots are skipped and made good by a keyframe, which brings their events. Replies cannot be,
-// so while many wait the client's requests are not read. Either half of the queue takes one frame
-// of any size.
+// Nothing that is queued is dropped. A client that is behind shuts its gate, and its room then
+// makes no snapshots for it. While many replies wait, its requests are not read. Either half of the
+// queue takes one frame of any size.
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +25,15 @@ static size_t *tally_of(connection_output *output, const shared_frame *frame)
 }
 
 // The queue
+
+static void release_queue(connection_output *output)
+{
+    for (size_t i = 0; i < output->count; i++)
+        shared_frame_release(output->queue[i]);
+    free(output->queue);
+    output->queue = NULL;
+    output->count = output->capacity = 0;
+}
 
 void output_enqueue(connection *self, shared_frame *frame)
 {
@@ -77,7 +86,7 @@ void output_flush(connection *self)
     output->count -= sent;
     memmove(output->queue, output->queue + sent, output->count * sizeof *output->queue);
     if (output->count == 0 && output->capacity > KEPT_CAPACITY)
-        output_release(self);
+        release_queue(output);
 }
 
 void connection_on_written(connection *self)
@@ -99,49 +108,41 @@ bool output_is_backed_up(const connection *self)
 
 void output_release(connection *self)
 {
-    connection_output *output = &self->output;
-    for (size_t i = 0; i < output->count; i++)
-        shared_frame_release(output->queue[i]);
-    free(output->queue);
-    output->queue = NULL;
-    output->count = output->capacity = 0;
-}
-
-static bool would_overflow(const connection *self, const shared_frame *frame)
-{
-    const connection_output *output = &self->output;
-    const uint64_t half_bytes = self->hub->limits.max_queue_bytes / 2;
-    if (frame->is_snapshot)
-        return output->snapshot_bytes > 0 && output->snapshot_bytes + cost_of(frame) > half_bytes;
-    // A long list of rooms is no fault of the client's, even with other replies before it.
-    return output->other_bytes > half_bytes;
-}
-
-static bool has_room_for(connection *self, const shared_frame *frame)
-{
-    // What is queued may only be waiting for the end of this round, and not for the client.
-    if (would_overflow(self, frame))
-        output_flush(self);
-    return !would_overflow(self, frame);
+    release_queue(&self->output);
+    ack_window_release(&self->output.window);
 }
 
 // What must arrive
+
+static bool has_room_for_replies(connection *self)
+{
+    // A long list of rooms is no fault of the client's, even with other replies before it.
+    const uint64_t half_bytes = self->hub->limits.max_queue_bytes / 2;
+    // What is queued may only be waiting for the end of this round, and not for the client.
+    if (self->output.other_bytes > half_bytes)
+        output_flush(self);
+    return self->output.other_bytes <= half_bytes;
+}
+
+static void send_frame(connection *self, shared_frame *frame)
+{
+    if (!has_room_for_replies(self))
+        connection_dismiss(self, WIRE_CODE(TOO_SLOW),
+                           "the client has left more than %" PRIu64
+                           " bytes of replies unread (half of --max-queue-bytes)",
+                           self->hub->limits.max_queue_bytes / 2);
+    output_enqueue(self, frame);
+}
 
 void output_send(connection *self, const Orrery__V1__ServerMessage *message)
 {
     if (self->phase >= CONNECTION_LINGERING)
         return;
     shared_frame *frame = shared_frame_encode(message, NULL, 0);
-    if (!frame) {
+    if (frame)
+        send_frame(self, frame);
+    else
         connection_drop(self);
-        return;
-    }
-    if (!has_room_for(self, frame))
-        connection_dismiss(self, WIRE_CODE(TOO_SLOW),
-                           "the client has left more than %" PRIu64
-                           " bytes of replies unread (half of --max-queue-bytes)",
-                           self->hub->limits.max_queue_bytes / 2);
-    output_enqueue(self, frame);
     shared_frame_release(frame);
 }
 
@@ -183,18 +184,10 @@ void output_send_outcome(connection *self, Orrery__V1__Reply reply, const wire_e
 
 // Snapshots
 
-void output_start_stream(connection *self, uint32_t tick_rate)
+void output_start_stream(connection *self, uint32_t snapshot_rate)
 {
-    connection_output *output = &self->output;
-    output->flow = FLOW_AWAITING_KEYFRAME;
-    output->tick_rate = tick_rate;
-    output->sent_tick = output->acknowledged_tick = 0;
-}
-
-/// The stream runs at most a second of ticks ahead of a client that acknowledges.
-static uint64_t unacknowledged_ticks(const connection_output *output)
-{
-    return output->acknowledges ? output->sent_tick - output->acknowledged_tick : 0;
+    self->output.sent_tick = 0;
+    ack_window_restart(&self->output.window, snapshot_rate);
 }
 
 void output_acknowledge(connection *self, uint64_t tick)
@@ -203,76 +196,66 @@ void output_acknowledge(connection *self, uint64_t tick)
     // One beyond what was sent is left over from another room.
     if (tick > output->sent_tick)
         return;
-    output->acknowledges = true;
-    if (tick > output->acknowledged_tick)
-        output->acknowledged_tick = tick;
-    if (output->flow == FLOW_BEHIND)
+    const bool was_full = ack_window_is_full(&output->window);
+    if (!ack_window_acknowledge(&output->window, tick, hub_now_ns(self->hub)))
+        connection_drop(self);
+    else if (was_full != ack_window_is_full(&output->window))
         connection_touch(self);
 }
 
-/// The keyframe that follows will say all that they would have.
-static void drop_queued_snapshots(connection_output *output)
+static bool is_behind(const connection *self)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < output->count; i++) {
-        if (output->queue[i]->is_snapshot)
-            shared_frame_release(output->queue[i]);
+    const connection_output *output = &self->output;
+    // A paused room's steps may come at any speed, and are worth a queue.
+    if (output->paused)
+        return output->snapshot_bytes > self->hub->limits.max_queue_bytes / 4;
+    return output->writing || ack_window_is_full(&output->window);
+}
+
+void output_pace(connection *self)
+{
+    if (is_behind(self))
+        stream_gate_shut(&self->output.gate);
+    else if (stream_gate_open(&self->output.gate) && self->room)
+        self->hub->host.wake_job(self->hub->host.user, &self->room->job);
+}
+
+static void send_applied(connection *self, applied_mark mark)
+{
+    Orrery__V1__Applied applied = ORRERY__V1__APPLIED__INIT;
+    applied.has_sequence = applied.has_tick = true;
+    applied.sequence = mark.sequence;
+    applied.tick = mark.tick;
+    Orrery__V1__ServerMessage message = ORRERY__V1__SERVER_MESSAGE__INIT;
+    message.event_case = ORRERY__V1__SERVER_MESSAGE__EVENT_APPLIED;
+    message.applied = &applied;
+    output_send(self, &message);
+}
+
+static void send_snapshot(connection *self, const parcel *sent, applied_mark applied)
+{
+    connection_output *output = &self->output;
+    if (applied.sequence)
+        send_applied(self, applied);
+    output->sent_tick = sent->tick;
+    output->paused = sent->paused;
+    if (!sent->paused)
+        ack_window_note_sent(&output->window, sent->tick, hub_now_ns(self->hub));
+    output_enqueue(self, sent->frame);
+}
+
+void output_deliver(parcel *sent)
+{
+    for (size_t i = 0; i < sent->recipient_count; i++) {
+        connection *to = sent->recipients[i].client;
+        if (to->phase >= CONNECTION_LINGERING)
+            continue;
+        if (sent->kind == PARCEL_SNAPSHOT)
+            send_snapshot(to, sent, sent->recipients[i].applied);
+        else if (sent->kind == PARCEL_MESSAGE)
+            send_frame(to, sent->frame);
         else
-            output->queue[kept++] = output->queue[i];
+            connection_dismiss(to, sent->reason->code, "%s", sent->reason->message);
     }
-    output->count = kept;
-    output->snapshot_bytes = 0;
-    // The client cannot acknowledge what it never gets.
-    output->acknowledged_tick = output->sent_tick;
-}
-
-/// Of the queued snapshots and then `skipped`. Any before a join's keyframe are another room's.
-static uint64_t first_queued_event(const connection_output *output, const shared_frame *skipped)
-{
-    uint64_t first = skipped->first_event;
-    for (size_t i = output->count; i-- > 0 && first != NO_EVENT_OWED;)
-        if (output->queue[i]->is_snapshot)
-            first = output->queue[i]->first_event;
-    return first;
-}
-
-static void fall_behind(connection *self, uint64_t missed_event)
-{
-    self->output.flow = FLOW_BEHIND;
-    self->output.missed_event = missed_event;
-    connection_touch(self);
-}
-
-void output_send_snapshot(connection *self, const snapshot_parcel *parcel)
-{
-    connection_output *output = &self->output;
-    if (output->flow == FLOW_AWAITING_KEYFRAME && parcel->keyframe) {
-        output->flow = FLOW_STEADY;
-        output->sent_tick = output->acknowledged_tick = parcel->tick;
-    }
-    if (output->flow != FLOW_STEADY || self->phase >= CONNECTION_LINGERING)
-        return;
-    if (!has_room_for(self, parcel->frame)) {
-        fall_behind(self, first_queued_event(output, parcel->frame));
-        drop_queued_snapshots(output);
-    } else if (unacknowledged_ticks(output) > output->tick_rate) {
-        fall_behind(self, parcel->frame->first_event);
-    } else {
-        // A paused room's steps may come at any speed, and say nothing of how late the client is.
-        if (parcel->paused)
-            output->acknowledged_tick += parcel->tick - output->sent_tick;
-        output->sent_tick = parcel->tick;
-        output_enqueue(self, parcel->frame);
-    }
-}
-
-void output_resync(connection *self)
-{
-    connection_output *output = &self->output;
-    if (output->flow != FLOW_BEHIND || !self->member || !output_is_drained(self) ||
-        unacknowledged_ticks(output) > output->tick_rate / 2)
-        return;
-    output->flow = FLOW_AWAITING_KEYFRAME;
-    if (!requests_post_notice(self, ROOM_RESYNC))
-        connection_drop(self);
+    parcel_destroy(sent);
 }

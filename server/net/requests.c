@@ -39,7 +39,7 @@ static bool post(connection *self, hosted_room *to, room_action action, received
     *request = (room_request){.mail.kind = MAIL_REQUEST,
                               .action = action,
                               .client = self,
-                              .missed_event = self->output.missed_event,
+                              .gate = &self->output.gate,
                               .reply = output_reply_to(message ? message->message->sequence : 0)};
     if (action != ROOM_CLOSE)
         request->member = self->member;
@@ -68,7 +68,7 @@ static void enter_room(connection *self, const room_request *join, Orrery__V1__R
     self->member = join->member;
     Orrery__V1__RoomInfo info = hosted_room_info(self->room, hub_now_ns(self->hub));
     info.tick = join->tick;
-    output_start_stream(self, info.tick_rate);
+    output_start_stream(self, join->snapshot_rate);
 
     Orrery__V1__Joined joined = ORRERY__V1__JOINED__INIT;
     joined.room = &info;
@@ -98,8 +98,6 @@ void requests_on_answer(room_request *request)
         enter_room(self, request, reply);
     else if (reply.sequence)
         output_send_outcome(self, reply, request->refused ? &request->error : NULL);
-    else if (request->refused && request->error.code == WIRE_CODE(TOO_SLOW))
-        connection_dismiss(self, request->error.code, "%s", request->error.message);
     world_warnings_release(&request->warnings);
     wire_arena_release(&request->answer_arena);
     wire_arena_release(&request->arena);

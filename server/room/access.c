@@ -184,13 +184,11 @@ static const struct old_grant {
     {ROLE_PLAYER, ROOM_PAUSE},
     {ROLE_PLAYER, ROOM_RESUME},
     {ROLE_PLAYER, ROOM_STEP},
-    {ROLE_PLAYER, ROOM_RESYNC},
     {ROLE_PLAYER, ROOM_LEAVE},
     {ROLE_PLAYER, ROOM_LIST_MATERIALS},
     {ROLE_PLAYER, ROOM_QUERY},
     {ROLE_SPECTATOR, ROOM_LIST_MATERIALS},
     {ROLE_SPECTATOR, ROOM_QUERY},
-    {ROLE_SPECTATOR, ROOM_RESYNC},
     {ROLE_SPECTATOR, ROOM_LEAVE},
     // With no authentication, whoever can connect may enter a room or, from outside, close it.
     {ROLE_STRANGER, ROOM_JOIN},

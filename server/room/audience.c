@@ -1,144 +1,102 @@
-// Decides when each stream gets a snapshot, and addresses it to the stream's members.
+// Who is in a room, and the messages to them that are not snapshots.
 #include "room/audience.h"
 
 #include <stdlib.h>
 
 #include "room/access.h"
-#include "room/plain.h"
+#include "room/stream.h"
 
-typedef struct stream {
-    LIST_ENTRY(stream) link;
-    stream_format format;
-    /// Never empty.
-    LIST_HEAD(, room_member) members;
-    size_t member_count;
-    /// Snapshot k is for the first tick that is k / rate seconds or more after `first_tick`.
-    uint64_t first_tick, next_tick;
-    // As of its last snapshot.
-    uint64_t revision, tick;
-    bool paused;
-    /// The number of the first event that it has not sent. NO_EVENT_OWED if it wants none, or has
-    /// only just joined.
-    uint64_t next_event;
-    plain_baseline baseline;
-} stream;
-
-static bool same_format(stream_format a, stream_format b)
+static bool check_join(const Orrery__V1__Join *join, wire_error *error)
 {
-    return a.rate == b.rate && a.encoding == b.encoding && a.velocities == b.velocities &&
-           a.events == b.events;
-}
-
-// Membership
-
-/// Returns null if no stream has this format.
-static stream *youngest_stream(const audience *self, stream_format format)
-{
-    stream *found = NULL;
-    for (stream *each = LIST_FIRST(&self->streams); each; each = LIST_NEXT(each, link))
-        if (same_format(each->format, format))
-            found = each;
-    return found;
+    if (join->encoding != ORRERY__V1__ENCODING__ENCODING_PLAIN)
+        return wire_fail(error, WIRE_CODE(INVALID), "encoding: must be plain");
+    if (join->events && join->snapshot_rate == 0)
+        return wire_fail(error, WIRE_CODE(INVALID),
+                         "events: come in snapshots, so `snapshot_rate` must be above 0");
+    return true;
 }
 
 /// The stream of this format whose next snapshot is a keyframe. Returns null if memory is out.
-static stream *newcomers_stream(audience *self, stream_format format, uint64_t next_event)
+static stream *newcomers_stream(audience *self, stream_format format)
 {
-    stream *youngest = youngest_stream(self, format);
-    if (youngest && youngest->revision == WORLD_FROM_NOTHING && youngest->next_event == next_event)
-        return youngest;
-    stream *added = malloc(sizeof *added);
-    if (!added)
-        return NULL;
-    *added = (stream){.format = format,
-                      .first_tick = youngest ? youngest->first_tick : world_tick(self->world),
-                      .next_tick = UINT64_MAX,
-                      .revision = WORLD_FROM_NOTHING,
-                      .next_event = next_event};
-    if (youngest)
-        LIST_INSERT_AFTER(youngest, added, link);
-    else
-        LIST_INSERT_HEAD(&self->streams, added, link);
+    stream *last = NULL;
+    for (stream *each = LIST_FIRST(&self->following); each; each = LIST_NEXT(each, link)) {
+        if (stream_is_new(each) && stream_format_equals(each->format, format))
+            return each;
+        last = each;
+    }
+    stream *added = stream_create(format, world_tick(self->world));
+    if (added && last)
+        LIST_INSERT_AFTER(last, added, link);
+    else if (added)
+        LIST_INSERT_HEAD(&self->following, added, link);
     return added;
 }
 
-static void enter_stream(room_member *member, stream *entered)
+static bool start_snapshots(audience *self, room_member *member, const Orrery__V1__Join *join)
 {
-    member->stream = entered;
-    LIST_INSERT_HEAD(&entered->members, member, link);
-    entered->member_count++;
+    if (join->snapshot_rate == 0)
+        return true;
+    const uint32_t rate =
+        join->snapshot_rate < self->tick_rate ? join->snapshot_rate : self->tick_rate;
+    stream *entered = newcomers_stream(
+        self, (stream_format){rate, join->encoding, join->velocities, join->events});
+    if (!entered)
+        return false;
+    stream_enter(entered, member);
+    self->listeners += join->events != 0;
+    return true;
 }
 
-/// Returns the stream that it was in.
-static stream *leave_stream(room_member *member)
+static void stop_snapshots(audience *self, room_member *member)
 {
-    LIST_REMOVE(member, link);
-    member->stream->member_count--;
-    return member->stream;
-}
-
-static void drop_if_empty(stream *left)
-{
-    if (left->member_count > 0)
+    if (!member->stream)
         return;
-    LIST_REMOVE(left, link);
-    plain_baseline_release(&left->baseline);
-    free(left);
+    if (member->stream->format.events && --self->listeners == 0)
+        event_log_clear(&self->log);
+    stream_leave(member);
 }
 
 static uint32_t *head_count(audience *self, Orrery__V1__Role role)
 {
-    return role == ROLE_PLAYER ? &self->players : &self->spectators;
+    return role == ROLE_SPECTATOR ? &self->spectators : &self->players;
 }
 
-room_member *audience_add(audience *self, void *client, Orrery__V1__Role role, stream_format format)
+room_member *audience_add(audience *self, const member_settings *settings, wire_error *error)
 {
+    if (!check_join(settings->join, error))
+        return NULL;
     room_member *member = malloc(sizeof *member);
-    stream *entered = member ? newcomers_stream(self, format, NO_EVENT_OWED) : NULL;
-    if (!entered) {
+    if (member)
+        *member = (room_member){
+            .client = settings->client, .role = settings->role, .gate = settings->gate};
+    if (!member || !start_snapshots(self, member, settings->join)) {
         free(member);
+        wire_fail(error, WIRE_CODE(LIMIT), "the server is out of memory");
         return NULL;
     }
-    *member = (room_member){.client = client, .role = role};
-    enter_stream(member, entered);
-    ++*head_count(self, role);
-    self->listeners += format.events;
+    LIST_INSERT_HEAD(&self->members, member, in_audience);
+    ++*head_count(self, member->role);
     return member;
 }
 
 void audience_remove(audience *self, room_member *member)
 {
     --*head_count(self, member->role);
-    if (member->stream->format.events && --self->listeners == 0)
-        event_log_clear(&self->log);
-    drop_if_empty(leave_stream(member));
+    stop_snapshots(self, member);
+    LIST_REMOVE(member, in_audience);
     free(member);
 }
 
-room_member *audience_any_member(const audience *self)
+uint32_t audience_rate(const room_member *member)
 {
-    const stream *first = LIST_FIRST(&self->streams);
-    return first ? LIST_FIRST(&first->members) : NULL;
+    return member->stream ? member->stream->format.rate : 0;
 }
 
-bool audience_has_events_from(const audience *self, const room_member *member, uint64_t number)
+void audience_note_applied(room_member *member, uint64_t sequence, uint64_t tick)
 {
-    return !member->stream->format.events || number >= self->log.first;
+    member->applied = (applied_mark){sequence, tick};
 }
-
-bool audience_resync(audience *self, room_member *member, uint64_t missed_event)
-{
-    const stream_format format = member->stream->format;
-    stream *to = newcomers_stream(self, format, format.events ? missed_event : NO_EVENT_OWED);
-    if (!to)
-        return false;
-    stream *from = leave_stream(member);
-    enter_stream(member, to);
-    drop_if_empty(from);
-    return true;
-}
-
-// Events
 
 bool audience_note_events(audience *self)
 {
@@ -147,128 +105,43 @@ bool audience_note_events(audience *self)
     return self->listeners == 0 || event_log_append(&self->log, events, count);
 }
 
-static uint64_t unsent_events(const audience *self, const stream *of)
-{
-    return of->next_event == NO_EVENT_OWED ? 0 : event_log_end(&self->log) - of->next_event;
-}
+// Messages
 
-static bool add_events(const audience *self, const stream *of, Orrery__V1__Snapshot *snapshot,
-                       wire_arena *arena)
+bool audience_send(audience *self, const Orrery__V1__ServerMessage *message,
+                   member_filter_fn *wants, const void *user, mail_queue *outbox)
 {
-    if (!of->format.events)
+    size_t count = 0;
+    for (room_member *each = LIST_FIRST(&self->members); each; each = LIST_NEXT(each, in_audience))
+        count += !wants || wants(each, user);
+    if (count == 0)
         return true;
-    const uint64_t from = event_log_end(&self->log) - unsent_events(self, of);
-    return event_log_tell(&self->log, from, arena, snapshot) &&
-           (!snapshot->keyframe || world_list_touching(self->world, arena, snapshot));
-}
-
-// Snapshots
-
-static bool is_due(const audience *self, const stream *candidate, bool paused)
-{
-    if (candidate->format.rate == 0)
-        return false;
-    if (candidate->revision == WORLD_FROM_NOTHING || candidate->paused != paused)
-        return true;
-    // Ahead of its rate, so that a slow stream cannot make the log grow.
-    if (unsent_events(self, candidate) > EVENT_LOG_KEPT)
-        return true;
-    const uint64_t tick = world_tick(self->world);
-    if (paused)
-        return candidate->tick != tick || candidate->revision != world_revision(self->world);
-    return tick >= candidate->next_tick;
-}
-
-static uint64_t tick_of_next_snapshot(const stream *of, uint64_t tick_rate)
-{
-    const uint64_t rate = of->format.rate;
-    const uint64_t number = (of->tick - of->first_tick) * rate / tick_rate + 1;
-    return of->first_tick + (number * tick_rate + rate - 1) / rate;
-}
-
-static bool encode_snapshot(audience *self, stream *of, bool paused, snapshot_parcel *parcel)
-{
-    // The world's own memory cap bounds what it can have to tell.
-    wire_arena arena = {.limit_bytes = SIZE_MAX};
-    world_changes changes;
-    parcel->frame = NULL;
-    if (world_changes_since(self->world, of->revision, &arena, &changes) &&
-        plain_add_states(&of->baseline, of->format.velocities, &changes, &arena) &&
-        add_events(self, of, &changes.snapshot, &arena)) {
-        changes.snapshot.has_paused = changes.snapshot.paused = paused;
-        Orrery__V1__ServerMessage message = ORRERY__V1__SERVER_MESSAGE__INIT;
-        message.event_case = ORRERY__V1__SERVER_MESSAGE__EVENT_SNAPSHOT;
-        message.snapshot = &changes.snapshot;
-        parcel->frame = shared_frame_encode(&message, changes.geometries, changes.geometry_count);
-        parcel->tick = changes.snapshot.tick;
-        parcel->keyframe = changes.snapshot.keyframe;
-        parcel->paused = paused;
-    }
-    wire_arena_release(&arena);
-    return parcel->frame != NULL;
-}
-
-static bool send_snapshot(audience *self, stream *to, bool paused, mail_queue *outbox)
-{
-    snapshot_parcel *parcel = malloc(sizeof *parcel + to->member_count * sizeof *parcel->clients);
-    if (!parcel || !encode_snapshot(self, to, paused, parcel)) {
-        free(parcel);
+    parcel *sent = parcel_create(PARCEL_MESSAGE, count);
+    if (sent)
+        sent->frame = shared_frame_encode(message, NULL, 0);
+    if (!sent || !sent->frame) {
+        parcel_destroy(sent);
         return false;
     }
-    parcel->frame->first_event = to->next_event;
-    parcel->mail.kind = MAIL_SNAPSHOT;
-    parcel->client_count = 0;
-    for (room_member *member = LIST_FIRST(&to->members); member; member = LIST_NEXT(member, link))
-        parcel->clients[parcel->client_count++] = member->client;
-
-    to->revision = world_revision(self->world);
-    to->tick = parcel->tick;
-    to->paused = paused;
-    if (to->format.events)
-        to->next_event = event_log_end(&self->log);
-    to->next_tick = tick_of_next_snapshot(to, self->tick_rate);
-    STAILQ_INSERT_TAIL(outbox, &parcel->mail, link);
+    for (room_member *each = LIST_FIRST(&self->members); each; each = LIST_NEXT(each, in_audience))
+        if (!wants || wants(each, user))
+            sent->recipients[sent->recipient_count++] = (parcel_recipient){.client = each->client};
+    STAILQ_INSERT_TAIL(outbox, &sent->mail, link);
     return true;
 }
 
-static void merge(stream *from, stream *into)
+bool audience_dismiss(audience *self, room_member *member, const wire_error *reason,
+                      mail_queue *outbox)
 {
-    while (from->member_count > 0) {
-        room_member *member = LIST_FIRST(&from->members);
-        leave_stream(member);
-        enter_stream(member, into);
+    parcel *sent = parcel_create(PARCEL_DISMISSAL, 1);
+    if (sent)
+        sent->reason = malloc(sizeof *reason);
+    if (!sent || !sent->reason) {
+        parcel_destroy(sent);
+        return false;
     }
-    drop_if_empty(from);
-}
-
-bool audience_publish(audience *self, bool paused, mail_queue *outbox)
-{
-    uint64_t oldest = world_revision(self->world);
-    uint64_t oldest_event = event_log_end(&self->log);
-    stream *older = NULL;
-    for (stream *each = LIST_FIRST(&self->streams), *next = NULL; each; each = next) {
-        next = LIST_NEXT(each, link);
-        if (is_due(self, each, paused) && !send_snapshot(self, each, paused, outbox))
-            return false;
-        if (each->revision != WORLD_FROM_NOTHING && each->revision < oldest)
-            oldest = each->revision;
-        if (each->next_event < oldest_event)
-            oldest_event = each->next_event;
-        if (older && same_format(older->format, each->format) && older->revision == each->revision)
-            merge(each, older);
-        else
-            older = each;
-    }
-    world_forget_before(self->world, oldest);
-    event_log_trim(&self->log, oldest_event);
+    *sent->reason = *reason;
+    sent->recipients[sent->recipient_count++] = (parcel_recipient){.client = member->client};
+    STAILQ_INSERT_TAIL(outbox, &sent->mail, link);
+    stop_snapshots(self, member);
     return true;
-}
-
-uint64_t audience_next_tick(const audience *self)
-{
-    uint64_t tick = UINT64_MAX;
-    for (const stream *each = LIST_FIRST(&self->streams); each; each = LIST_NEXT(each, link))
-        if (each->next_tick < tick)
-            tick = each->next_tick;
-    return tick;
 }

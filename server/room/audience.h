@@ -1,62 +1,96 @@
 // A room's members, grouped into streams so that each snapshot is encoded once.
 //
-// A stream is all the members who want the same format and hold the same revision of the world.
-// Newcomers start a stream of their own, which gives them a keyframe at once. It keeps the rhythm
-// of the older stream of that format, and becomes part of it after the next snapshot.
+// Members who want the same format share a stream. Newcomers, and each member whose gate was shut
+// when a snapshot was due, follow on a stream of their own, which encodes only when they are ready.
+// It keeps the shared stream's rhythm, and becomes part of it once they keep up. So nothing that
+// was encoded is ever dropped.
 #ifndef ORRERY_ROOM_AUDIENCE_H
 #define ORRERY_ROOM_AUDIENCE_H
 
 #include "room/event_log.h"
-#include "room/mail.h"
+#include "room/parcel.h"
+#include "room/stream_gate.h"
 #include "world/world.h"
 
-typedef struct stream_format {
-    /// At most the tick rate. With 0, nothing is ever sent.
-    uint32_t rate;
-    Orrery__V1__Encoding encoding;
-    bool velocities, events;
-} stream_format;
+typedef struct member_settings {
+    void *client;
+    /// It must outlast the member.
+    stream_gate *gate;
+    Orrery__V1__Role role;
+    /// What it asks of its snapshots. No pointer into this is kept.
+    const Orrery__V1__Join *join;
+} member_settings;
 
 struct room_member {
     void *client;
     Orrery__V1__Role role;
+    /// These two are for the room to fill in.
+    const char *user;
+    struct seat *seat;
+    LIST_ENTRY(room_member) in_audience;
+
+    // The audience's own.
+    stream_gate *gate;
+    /// Null if it gets no snapshots.
     struct stream *stream;
-    LIST_ENTRY(room_member) link;
+    LIST_ENTRY(room_member) in_stream;
+    /// What its next snapshot has to announce.
+    applied_mark applied;
 };
+
+typedef LIST_HEAD(stream_list, stream) stream_list;
 
 /// Set the first two fields and leave the rest zero.
 typedef struct audience {
     world *world;
     uint32_t tick_rate;
     uint32_t players, spectators;
+    LIST_HEAD(, room_member) members;
+
     /// Empty while nobody wants events.
     event_log log;
     uint32_t listeners;
-    /// Those of one format are together, oldest first.
-    LIST_HEAD(, stream) streams;
+    /// At most one shared stream has each format. Those that follow are in order of service.
+    stream_list shared, following;
+    /// What has been spent on keyframes and on laggards, and is not yet paid off at `debt_tick`.
+    uint64_t keyframe_debt_bytes, laggard_debt_bodies, debt_tick;
 } audience;
 
-/// Returns null if memory is out.
-room_member *audience_add(audience *self, void *client, Orrery__V1__Role role,
-                          stream_format format);
+/// Returns null if the join asks for what cannot be, or memory is out.
+room_member *audience_add(audience *self, const member_settings *settings, wire_error *error);
 
 void audience_remove(audience *self, room_member *member);
 
-/// Returns null if there is nobody.
-room_member *audience_any_member(const audience *self);
+/// The snapshots a second that it was granted.
+uint32_t audience_rate(const room_member *member);
 
-/// Whether a member can still be sent the events from this number on.
-bool audience_has_events_from(const audience *self, const room_member *member, uint64_t number);
+/// Its next snapshot follows an `Applied` with these.
+void audience_note_applied(room_member *member, uint64_t sequence, uint64_t tick);
 
-/// Makes the member's next snapshot a keyframe, with the events from `missed_event` on if it wants
-/// any. Returns false if memory is out.
-bool audience_resync(audience *self, room_member *member, uint64_t missed_event);
+typedef bool member_filter_fn(const room_member *member, const void *user);
+
+/// Sends a message that is never skipped to those whom `wants` picks, or to all if that is null.
+/// Returns false if memory is out.
+bool audience_send(audience *self, const Orrery__V1__ServerMessage *message,
+                   member_filter_fn *wants, const void *user, mail_queue *outbox);
+
+/// Ends its snapshots, and has its connection closed with `reason`. It stays a member until it is
+/// removed. Returns false if memory is out.
+bool audience_dismiss(audience *self, room_member *member, const wire_error *reason,
+                      mail_queue *outbox);
 
 /// Call it after each step. Returns false if memory is out.
 bool audience_note_events(audience *self);
 
 /// Sends the snapshots that are due. Returns false if memory is out.
 bool audience_publish(audience *self, bool paused, mail_queue *outbox);
+
+/// For a member who is about to leave: a last snapshot, if events wait for one.
+void audience_send_last_events(audience *self, room_member *member, bool paused,
+                               mail_queue *outbox);
+
+/// The same for all, once the room has ended. If it has `failed`, no states go with the events.
+void audience_finish(audience *self, bool paused, bool failed, mail_queue *outbox);
 
 /// The next tick at which a running room owes a snapshot, or UINT64_MAX.
 uint64_t audience_next_tick(const audience *self);

@@ -36,12 +36,11 @@ void event_log_trim(event_log *self, uint64_t needed)
 {
     // Not at once, so that each event is moved about once.
     const size_t spare = (size_t)(needed - self->first);
-    if (spare < 2 * (size_t)EVENT_LOG_KEPT)
+    if (spare == 0 || spare < self->count / 2)
         return;
-    const size_t dropped = spare - EVENT_LOG_KEPT;
-    self->count -= dropped;
-    self->first += dropped;
-    memmove(self->events, self->events + dropped, self->count * sizeof *self->events);
+    self->count -= spare;
+    self->first += spare;
+    memmove(self->events, self->events + spare, self->count * sizeof *self->events);
 }
 
 void event_log_clear(event_log *self)

@@ -4,8 +4,10 @@
 
 #include "world/world.h"
 
-/// Beyond those that a stream has yet to send, this many are kept for clients who fall behind.
-#define EVENT_LOG_KEPT 32768
+/// A stream with more unsent events than this sends them ahead of its rate.
+#define EVENT_LOG_FLUSHED 32768
+/// A client that cannot take a snapshot while more than this wait for it is dismissed.
+#define EVENT_LOG_LIMIT 65536
 
 /// All zeros is empty.
 typedef struct event_log {

@@ -8,13 +8,14 @@
 #include <sys/queue.h>
 
 #include "room/shared_frame.h"
+#include "room/stream_gate.h"
 #include "wire/arena.h"
 #include "wire/error.h"
 #include "world/world.h"
 
 typedef enum mail_kind {
     MAIL_REQUEST,    ///< A `room_request`.
-    MAIL_SNAPSHOT,   ///< A `snapshot_parcel`.
+    MAIL_PARCEL,     ///< A `parcel`.
     MAIL_ROOM_ENDED, ///< Follows all else from a room. Its host sends this.
 } mail_kind;
 
@@ -41,7 +42,6 @@ typedef struct room_member room_member;
 typedef enum room_action {
     ROOM_JOIN,
     ROOM_LEAVE,
-    ROOM_RESYNC, ///< The member has missed snapshots, and is ready for a keyframe.
     ROOM_COMMAND,
     ROOM_PAUSE,
     ROOM_RESUME,
@@ -61,8 +61,8 @@ typedef struct room_request {
     /// For a join, a command or a query. It lives in `arena`.
     const Orrery__V1__ClientMessage *message;
     wire_arena arena;
-    /// For a resync: the number of the first event that the member has missed.
-    uint64_t missed_event;
+    /// For a join: the sender's.
+    stream_gate *gate;
 
     // The answer.
     uint64_t tick;
@@ -76,15 +76,5 @@ typedef struct room_request {
     bool refused;
     wire_error error;
 } room_request;
-
-/// One snapshot and all who are to get it. Its receiver releases the frame and frees the parcel.
-typedef struct snapshot_parcel {
-    mail mail;
-    shared_frame *frame;
-    uint64_t tick;
-    bool keyframe, paused;
-    size_t client_count;
-    void *clients[];
-} snapshot_parcel;
 
 #endif

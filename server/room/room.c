@@ -128,30 +128,16 @@ static bool join(room *self, room_request *request)
     wire_error *error = &request->error;
     if (wanted->role != ROLE_PLAYER && wanted->role != ROLE_SPECTATOR)
         return wire_fail(error, WIRE_CODE(INVALID), "role: must be spectator or player");
-    if (wanted->encoding != ORRERY__V1__ENCODING__ENCODING_PLAIN)
-        return wire_fail(error, WIRE_CODE(INVALID), "encoding: must be plain");
-    if (wanted->events && wanted->snapshot_rate == 0)
-        return wire_fail(error, WIRE_CODE(INVALID),
-                         "events: come in snapshots, so `snapshot_rate` must be above 0");
-
-    const uint32_t tick_rate = self->clock.tick_rate;
-    request->snapshot_rate = wanted->snapshot_rate < tick_rate ? wanted->snapshot_rate : tick_rate;
-    const stream_format format = {request->snapshot_rate, wanted->encoding, wanted->velocities,
-                                  wanted->events};
-    request->member = audience_add(&self->audience, request->client, wanted->role, format);
-    return request->member || wire_fail(error, WIRE_CODE(LIMIT), "the server is out of memory");
+    const member_settings settings = {
+        .client = request->client, .gate = request->gate, .role = wanted->role, .join = wanted};
+    request->member = audience_add(&self->audience, &settings, error);
+    if (!request->member)
+        return false;
+    request->snapshot_rate = audience_rate(request->member);
+    return true;
 }
 
-static bool resync(room *self, room_request *request)
-{
-    if (!audience_has_events_from(&self->audience, request->member, request->missed_event))
-        return wire_fail(&request->error, WIRE_CODE(TOO_SLOW),
-                         "the client fell more than %d events behind", EVENT_LOG_KEPT);
-    return audience_resync(&self->audience, request->member, request->missed_event) ||
-           fail_for_memory(self, &request->error);
-}
-
-static bool carry_out(room *self, room_request *request)
+static bool carry_out(room *self, room_request *request, mail_queue *outbox)
 {
     wire_error *error = &request->error;
     const Orrery__V1__Role role = request->member ? request->member->role : ROLE_STRANGER;
@@ -161,10 +147,9 @@ static bool carry_out(room *self, room_request *request)
     case ROOM_JOIN:
         return join(self, request);
     case ROOM_LEAVE:
+        audience_send_last_events(&self->audience, request->member, self->paused, outbox);
         audience_remove(&self->audience, request->member);
         break;
-    case ROOM_RESYNC:
-        return resync(self, request);
     case ROOM_COMMAND:
     case ROOM_LIST_MATERIALS:
     case ROOM_QUERY:
@@ -197,7 +182,7 @@ static void answer_requests(room *self, mail_queue *outbox)
         if (!request)
             return;
         work += world_request_work(request);
-        request->refused = !carry_out(self, request);
+        request->refused = !carry_out(self, request, outbox);
         request->tick = world_tick(self->world);
         if (request != self->closer) {
             mail_pop(&self->backlog);
@@ -227,6 +212,9 @@ void room_take_turn(room *self, mail_queue *inbox, orr_workspace *workspace, uin
         tick_clock_tick_at(&self->clock, now_ns) > world_tick(self->world))
         step(self, &error);
     publish(self, outbox);
+    if (self->ended)
+        audience_finish(&self->audience, self->paused,
+                        self->end_reason.code == WIRE_CODE(ROOM_FAILED), outbox);
 }
 
 static void account_for_step(room *self, uint64_t now_ns)
@@ -296,7 +284,7 @@ void room_answer_leftovers(room *self, mail_queue *inbox, mail_queue *outbox)
 
 void *room_evict(room *self)
 {
-    room_member *member = audience_any_member(&self->audience);
+    room_member *member = LIST_FIRST(&self->audience.members);
     if (!member)
         return NULL;
     void *client = member->client;

@@ -4,17 +4,12 @@
 
 #include "world/geometry_store.h"
 
-/// For `first_event`: a join's keyframe, which owes its clients no earlier event.
-#define NO_EVENT_OWED UINT64_MAX
-
 /// One thread holds all the references at a time: a room keeps none to a frame that it has sent.
 typedef struct shared_frame {
     size_t references;
     /// Of all its bytes, which start with the length prefix.
     size_t size;
     bool is_snapshot;
-    /// Of a snapshot with events: the number that its room has for the first.
-    uint64_t first_event;
     /// Its bytes are these, in order. Each one at an odd place is a stored geometry's own.
     size_t piece_count;
     wire_bytes pieces[];

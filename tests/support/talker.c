@@ -51,13 +51,18 @@ static void file_message(talker *self, wire_bytes frame)
     // Snapshots are many, so only the last is kept. A frame's first byte has its field's number.
     if (frame.size > 0 && frame.data[0] >> 3 == EVENT(SNAPSHOT)) {
         wire_arena_release(&self->snapshot_arena);
-        self->snapshot = decode(frame, &self->snapshot_arena)->snapshot;
+        const Orrery__V1__ServerMessage *message = decode(frame, &self->snapshot_arena);
+        if (self->on_message)
+            self->on_message(self, message);
+        self->snapshot = message->snapshot;
         view_apply(&self->view, self->snapshot);
         if (self->on_snapshot)
             self->on_snapshot(self, self->snapshot);
         return;
     }
     const Orrery__V1__ServerMessage *message = decode(frame, &self->kept);
+    if (self->on_message)
+        self->on_message(self, message);
     switch (message->event_case) {
     case EVENT(WELCOME):
         self->welcome = message->welcome;
@@ -70,6 +75,12 @@ static void file_message(talker *self, wire_bytes frame)
         break;
     case EVENT(PROBE):
         self->probes++;
+        break;
+    case EVENT(APPLIED):
+        self->applied = message->applied;
+        break;
+    case EVENT(ROSTER_EVENT):
+    case EVENT(GAME_MESSAGE):
         break;
     default:
         assert_int_equal(message->event_case, EVENT(GOODBYE));

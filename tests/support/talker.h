@@ -19,6 +19,8 @@ typedef struct talker {
     bool (*wait)(struct talker *self);
     /// If it is set, it sees each snapshot.
     void (*on_snapshot)(struct talker *self, const Orrery__V1__Snapshot *snapshot);
+    /// If it is set, it sees each message first. All but snapshots last as long as the talker.
+    void (*on_message)(struct talker *self, const Orrery__V1__ServerMessage *message);
 
     uint64_t sequence;
     /// In order of arrival. The talker checks that no request gets two.
@@ -27,6 +29,8 @@ typedef struct talker {
     const Orrery__V1__Welcome *welcome;
     const Orrery__V1__RoomClosed *room_closed;
     const Orrery__V1__Error *goodbye;
+    /// The last one.
+    const Orrery__V1__Applied *applied;
     uint64_t probes;
     view view;
     /// The last one.

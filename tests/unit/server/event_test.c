@@ -99,7 +99,7 @@ static void every_listener_hears_the_same_whatever_its_rate_or_its_stalls(void *
     for (size_t i = 1; i < 5; i++) {
         rig_let_read(clients[i], SIZE_MAX);
         rig_settle(server);
-        assert_true(i < 2 || clients[i]->view.keyframes > 2);
+        assert_true(i < 2 || clients[i]->view.snapshots < 20 * 25);
         assert_int_equal(diary_of(clients[i])->count, diary_of(clients[0])->count);
         assert_memory_equal(diary_of(clients[i])->ticks, diary_of(clients[0])->ticks,
                             sizeof diaries->ticks);
@@ -171,7 +171,7 @@ static void a_client_too_far_behind_for_its_events_is_dismissed_and_a_slow_rate_
     open_flickering_room(server);
     talker *stalled = listener(server, 60);
     talker *seldom = listener(server, 1);
-    const int rounds = 3 * EVENT_LOG_KEPT / 2048;
+    const int rounds = 3 * EVENT_LOG_LIMIT / 2 / 2048;
     rig_let_read(stalled, 0);
     flicker(server, rig_member(server, "room", "player", 0), rounds);
     rig_run_for(server, 2 * NS_PER_S);

@@ -53,7 +53,12 @@ static void write_log(void *file, const char *line, size_t size)
 hub *rig_hub(rig *self)
 {
     if (!self->hub) {
-        const hub_host host = {read_clock, add_job, wake_job, start_chore, self, &self->logger};
+        const hub_host host = {.now_ns = read_clock,
+                               .add_job = add_job,
+                               .wake_job = wake_job,
+                               .start_chore = start_chore,
+                               .user = self,
+                               .log = &self->logger};
         self->hub = hub_create(&self->limits, &host);
     }
     return self->hub;

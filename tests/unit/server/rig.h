@@ -12,7 +12,7 @@
 #include "support/talker.h"
 #include "support/test.h"
 
-#define RIG_MAX_CLIENTS 64
+#define RIG_MAX_CLIENTS 256
 #define RIG_MAX_CHORES 64
 
 /// A test that gets an empty `rig *` as its state. It ends by proving that the server stops.

@@ -174,9 +174,10 @@ static void a_client_that_stops_reading_has_a_bounded_queue_and_resyncs(void **s
     rig_let_read(stalled, SIZE_MAX);
     rig_run_for(server, 100 * NS_PER_MS);
     expect_success(talker_reply(stalled, removal));
-    assert_int_equal(stalled->view.keyframes, 2);
+    assert_int_equal(stalled->view.keyframes, 1);
     assert_in_range(stalled->view.snapshots, 3, 10);
     assert_int_equal(stalled->view.body_count, 19);
+    rig_run_for(server, NS_PER_S);
     assert_ptr_equal(link_of(stalled)->last_frame, link_of(reader)->last_frame);
 }
 
@@ -186,7 +187,7 @@ static void let_the_first_client_catch_up(rig *server)
     hub_flush(server->hub);
 }
 
-static void a_snapshot_that_crosses_the_request_for_a_keyframe_is_skipped(void **state)
+static void a_client_that_catches_up_in_the_middle_of_a_turn_misses_nothing(void **state)
 {
     rig *server = *state;
     server->limits.max_queue_bytes = 1024;
@@ -194,14 +195,13 @@ static void a_snapshot_that_crosses_the_request_for_a_keyframe_is_skipped(void *
     talker *client = rig_member(server, "room", "player", 60);
     rig_let_read(client, 0);
     rig_run_for(server, NS_PER_S);
-    // The client misses the snapshot that adds this body, and could not apply the next.
     tell(client, "'command': {'spawn': {'position': [0, 9, 0], 'velocity': [1, 0, 0], " BALL "}}");
     rig_run_for(server, NS_PER_S);
 
     server->slow_job = server->newest_job;
     server->during_slow_turn = let_the_first_client_catch_up;
     rig_run_for(server, NS_PER_S);
-    assert_int_equal(client->view.keyframes, 2);
+    assert_int_equal(client->view.keyframes, 1);
     assert_int_equal(client->view.body_count, 2);
 }
 
@@ -232,11 +232,11 @@ static void the_stream_runs_a_second_ahead_of_acknowledgements_at_most(void **st
     assert_int_equal(client->view.snapshots, 1 + 150);
 
     rig_run_for(server, 10 * NS_PER_S);
-    assert_int_equal(client->view.tick, 300 + 60 + 2);
+    assert_in_range(client->view.tick, 300 + 30, 300 + 60 + 2);
     tell(client, format, (unsigned long long)client->view.tick);
-    rig_run_for(server, NS_PER_S);
-    assert_int_equal(client->view.keyframes, 2);
-    assert_int_equal(client->view.tick, 16 * 60);
+    rig_run_for(server, NS_PER_S / 30);
+    assert_int_equal(client->view.keyframes, 1);
+    assert_int_equal(client->view.tick, 15 * 60 + 2);
 }
 
 static void a_client_that_acknowledges_gets_every_step_however_fast_they_come(void **state)
@@ -280,7 +280,7 @@ int main(void)
         rig_test(a_parked_room_takes_no_turns_yet_keeps_time_and_wakes_for_its_timeline),
         rig_test(a_paused_room_streams_each_change_at_once_and_nothing_else),
         rig_test(a_client_that_stops_reading_has_a_bounded_queue_and_resyncs),
-        rig_test(a_snapshot_that_crosses_the_request_for_a_keyframe_is_skipped),
+        rig_test(a_client_that_catches_up_in_the_middle_of_a_turn_misses_nothing),
         rig_test(a_snapshot_larger_than_the_queue_still_arrives),
         rig_test(the_stream_runs_a_second_ahead_of_acknowledgements_at_most),
         rig_test(a_client_that_acknowledges_gets_every_step_however_fast_they_come),

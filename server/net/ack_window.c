@@ -1,0 +1,109 @@
+// Sizes the window from each acknowledgement's round trip and what was delivered during it.
+#include "net/ack_window.h"
+
+#include <stdlib.h>
+
+#include "room/tick_clock.h"
+
+/// The queue that is put up with, so that jitter and a resent packet cost no snapshots.
+#define SLACK_NS (150 * NS_PER_MS)
+/// A longer round trip is taken for a queue.
+#define LONGEST_BARE_TRIP_NS (500 * NS_PER_MS)
+/// A full window is drained if the bare round trip is older than this, since routes change.
+#define BARE_TRIP_LIFE_NS (5 * NS_PER_S)
+/// A second's worth at the highest rate, and a few that a room sends before it sees its gate shut.
+#define RING_SIZE 256
+
+typedef struct sent_snapshot {
+    uint64_t tick, at_ns;
+    /// How many had been acknowledged by then.
+    uint64_t acknowledged;
+} sent_snapshot;
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t in_flight(const ack_window *self)
+{
+    return self->sent - self->acknowledged;
+}
+
+static uint32_t size_for(const ack_window *self, uint64_t snapshots)
+{
+    return (uint32_t)least(snapshots + 1, self->largest_size);
+}
+
+void ack_window_restart(ack_window *self, uint32_t snapshot_rate)
+{
+    self->acknowledged = self->sent;
+    self->draining = false;
+    self->largest_size = snapshot_rate + 1;
+    self->size = size_for(self, 1 + snapshot_rate * LONGEST_BARE_TRIP_NS / NS_PER_S);
+}
+
+void ack_window_note_sent(ack_window *self, uint64_t tick, uint64_t now_ns)
+{
+    if (!self->flight || in_flight(self) == RING_SIZE)
+        return;
+    self->flight[self->sent++ % RING_SIZE] = (sent_snapshot){tick, now_ns, self->acknowledged};
+    if (in_flight(self) >= self->size && self->bare_trip_ns > 0 &&
+        now_ns - self->bare_trip_at_ns > BARE_TRIP_LIFE_NS)
+        self->draining = true;
+}
+
+static void note_trip(ack_window *self, uint64_t trip_ns, bool went_alone, uint64_t now_ns)
+{
+    const bool is_probe = self->draining && went_alone;
+    if (!is_probe && self->bare_trip_ns > 0 && trip_ns > self->bare_trip_ns)
+        return;
+    self->bare_trip_ns = least(trip_ns, LONGEST_BARE_TRIP_NS);
+    self->bare_trip_at_ns = now_ns;
+    self->draining = false;
+}
+
+bool ack_window_acknowledge(ack_window *self, uint64_t tick, uint64_t now_ns)
+{
+    if (!self->flight)
+        self->flight = malloc(RING_SIZE * sizeof *self->flight);
+    if (!self->flight)
+        return false;
+    const uint64_t before = self->acknowledged;
+    while (in_flight(self) > 0 && self->flight[self->acknowledged % RING_SIZE].tick <= tick)
+        self->acknowledged++;
+    const uint64_t batch = self->acknowledged - before;
+    if (batch == 0)
+        return true;
+
+    const sent_snapshot *newest = &self->flight[(self->acknowledged - 1) % RING_SIZE];
+    const uint64_t trip_ns = now_ns - newest->at_ns + 1;
+    const uint64_t delivered = self->acknowledged - newest->acknowledged;
+    const bool was_draining = self->draining;
+    note_trip(self, trip_ns, delivered == 1, now_ns);
+    if (was_draining)
+        return true;
+
+    const uint64_t allowed_ns = self->bare_trip_ns + SLACK_NS;
+    const uint64_t fitting = delivered * allowed_ns / trip_ns;
+    if (trip_ns > allowed_ns) {
+        self->size = size_for(self, fitting > 0 ? fitting : 1);
+        return true;
+    }
+    // A client that acknowledges in batches needs room for one more of them.
+    const uint32_t grown = size_for(self, least(fitting, 2 * delivered) + batch);
+    if (grown > self->size)
+        self->size = grown;
+    return true;
+}
+
+bool ack_window_is_full(const ack_window *self)
+{
+    return self->flight && in_flight(self) > 0 && (self->draining || in_flight(self) >= self->size);
+}
+
+void ack_window_release(ack_window *self)
+{
+    free(self->flight);
+    *self = (ack_window){0};
+}

@@ -1,0 +1,138 @@
+// Keeps a stream's members, and encodes its snapshots.
+#include "room/stream.h"
+
+#include <stdlib.h>
+
+bool stream_format_equals(stream_format a, stream_format b)
+{
+    return a.rate == b.rate && a.encoding == b.encoding && a.velocities == b.velocities &&
+           a.events == b.events;
+}
+
+stream *stream_create(stream_format format, uint64_t tick)
+{
+    stream *self = malloc(sizeof *self);
+    if (self)
+        *self = (stream){.format = format,
+                         .first_tick = tick,
+                         .next_tick = tick,
+                         .place = {.revision = WORLD_FROM_NOTHING, .next_event = NO_EVENT_OWED}};
+    return self;
+}
+
+stream *stream_fork(const stream *from)
+{
+    stream *self = stream_create(from->format, from->first_tick);
+    if (!self)
+        return NULL;
+    // Its plain baseline starts empty, which costs no more than a few repeated states.
+    self->next_tick = from->next_tick;
+    self->place = from->place;
+    return self;
+}
+
+void stream_enter(stream *self, room_member *member)
+{
+    member->stream = self;
+    LIST_INSERT_HEAD(&self->members, member, in_stream);
+    self->member_count++;
+}
+
+void stream_leave(room_member *member)
+{
+    stream *self = member->stream;
+    member->stream = NULL;
+    LIST_REMOVE(member, in_stream);
+    if (--self->member_count > 0)
+        return;
+    LIST_REMOVE(self, link);
+    plain_baseline_release(&self->baseline);
+    free(self);
+}
+
+uint64_t stream_unsent_events(const stream *self, const event_log *log)
+{
+    const uint64_t next = self->place.next_event;
+    return next == NO_EVENT_OWED ? 0 : event_log_end(log) - next;
+}
+
+void stream_schedule(stream *self, uint64_t tick, uint32_t tick_rate)
+{
+    const uint64_t rate = self->format.rate;
+    const uint64_t number = (tick - self->first_tick) * rate / tick_rate + 1;
+    self->next_tick = self->first_tick + (number * tick_rate + rate - 1) / rate;
+}
+
+// Snapshots
+
+static bool add_events(const stream *self, const audience *room, Orrery__V1__Snapshot *snapshot,
+                       wire_arena *arena)
+{
+    if (!self->format.events)
+        return true;
+    const uint64_t from = event_log_end(&room->log) - stream_unsent_events(self, &room->log);
+    return event_log_tell(&room->log, from, arena, snapshot) &&
+           (!snapshot->keyframe || world_list_touching(room->world, arena, snapshot));
+}
+
+static parcel *wrap(const stream *self, world_changes *changes, bool paused)
+{
+    changes->snapshot.has_paused = changes->snapshot.paused = paused;
+    Orrery__V1__ServerMessage message = ORRERY__V1__SERVER_MESSAGE__INIT;
+    message.event_case = ORRERY__V1__SERVER_MESSAGE__EVENT_SNAPSHOT;
+    message.snapshot = &changes->snapshot;
+    parcel *made = parcel_create(PARCEL_SNAPSHOT, self->member_count);
+    if (!made)
+        return NULL;
+    made->tick = changes->snapshot.tick;
+    made->paused = paused;
+    made->frame = shared_frame_encode(&message, changes->geometries, changes->geometry_count);
+    if (made->frame)
+        return made;
+    parcel_destroy(made);
+    return NULL;
+}
+
+parcel *stream_encode(stream *self, const audience *room, bool paused, const stream *joined,
+                      stream_cost *cost)
+{
+    (void)joined;
+    // The world's own memory cap bounds what it can have to tell.
+    wire_arena arena = {.limit_bytes = SIZE_MAX};
+    world_changes changes;
+    parcel *made = NULL;
+    if (world_changes_since(room->world, self->place.revision, &arena, &changes) &&
+        plain_add_states(&self->baseline, self->format.velocities, &changes, &arena) &&
+        add_events(self, room, &changes.snapshot, &arena))
+        made = wrap(self, &changes, paused);
+    wire_arena_release(&arena);
+    if (!made)
+        return NULL;
+    *cost = (stream_cost){made->frame->size, changes.body_count};
+    self->place =
+        (stream_place){world_revision(room->world), made->tick,
+                       self->format.events ? event_log_end(&room->log) : NO_EVENT_OWED, paused};
+    stream_schedule(self, made->tick, room->tick_rate);
+    return made;
+}
+
+parcel *stream_encode_events(stream *self, const audience *room)
+{
+    wire_arena arena = {.limit_bytes = SIZE_MAX};
+    world_changes changes = {.snapshot = ORRERY__V1__SNAPSHOT__INIT};
+    changes.snapshot.has_tick = true;
+    changes.snapshot.tick = world_tick(room->world);
+    parcel *made = add_events(self, room, &changes.snapshot, &arena)
+                       ? wrap(self, &changes, self->place.paused)
+                       : NULL;
+    wire_arena_release(&arena);
+    self->place.next_event = event_log_end(&room->log);
+    return made;
+}
+
+void stream_address(parcel *snapshot, room_member *member)
+{
+    snapshot->recipients[snapshot->recipient_count++] =
+        (parcel_recipient){member->client, member->applied};
+    member->applied = (applied_mark){0};
+}
