@@ -1,0 +1,106 @@
+// Replays a character's inputs, and moves their starting point on as snapshots come.
+#include "predictor.h"
+
+#include <string.h>
+
+// Beyond this the server has gone quiet, and the character waits for it.
+#define LONGEST_REPLAY_S 1.0
+// Over a shorter span than about a 30th of a second, rounding would hide a wall or a fall.
+#define SHORTEST_SPAN_S 0.03
+
+typedef struct replay {
+    walker walker;
+    uint64_t tick;
+    size_t next_input;
+} replay;
+
+// Returns whether one of them was a jump.
+static bool take_inputs(const predictor *self, replay *at, uint64_t before_tick)
+{
+    bool jump = false;
+    for (; at->next_input < self->input_count; at->next_input++) {
+        const steer_input *input = &self->inputs[at->next_input];
+        if (input->tick >= before_tick)
+            break;
+        if (input->counts) {
+            at->walker.wish = input->velocity;
+            jump |= input->jump;
+        }
+    }
+    return jump;
+}
+
+static void replay_to(const predictor *self, replay *at, uint64_t tick)
+{
+    const uint64_t most_ticks = (uint64_t)ceil(LONGEST_REPLAY_S / self->rule.tick_s) + 1;
+    for (; at->tick < tick && at->tick - self->base_tick < most_ticks; at->tick++)
+        walker_step(&at->walker, &self->rule, take_inputs(self, at, at->tick + 1));
+}
+
+void predictor_start(predictor *self, const walk_rule *rule, uint64_t tick, vector position)
+{
+    *self = (predictor){
+        .rule = *rule,
+        .base = {.position = position, .on_ground = true, .floor = {position, rule->up}},
+        .base_tick = tick};
+}
+
+void predictor_add(predictor *self, steer_input input)
+{
+    input.counts = !self->refused;
+    self->inputs[self->input_count++] = input;
+}
+
+bool predictor_answer(predictor *self, uint64_t request, uint64_t tick, bool accepted)
+{
+    size_t index = 0;
+    while (index < self->input_count && self->inputs[index].request != request)
+        index++;
+    if (index == self->input_count)
+        return false;
+    if (accepted)
+        self->inputs[index].tick = tick;
+    // Those that follow are likely to meet the same answer.
+    self->refused = !accepted;
+    for (; index < self->input_count; index++)
+        self->inputs[index].counts = accepted;
+    return true;
+}
+
+void predictor_note_applied(predictor *self, uint64_t tick, uint64_t applied)
+{
+    for (size_t i = 0; i < self->input_count; i++) {
+        steer_input *input = &self->inputs[i];
+        const bool expected = input->request > applied && (input->counts || !self->refused);
+        if (expected ? input->tick < tick : input->request <= applied && input->tick > tick)
+            input->tick = tick;
+    }
+}
+
+void predictor_reconcile(predictor *self, uint64_t tick, vector position, double tolerance)
+{
+    const double span_s = (double)(tick - self->base_tick) * self->rule.tick_s;
+    if (span_s < SHORTEST_SPAN_S)
+        return;
+    replay at = {self->base, self->base_tick, 0};
+    replay_to(self, &at, tick);
+    take_inputs(self, &at, tick);
+    sighting_correct(&at.walker, &self->trail, &self->rule,
+                     &(sighting){self->base.position, position, span_s, tolerance});
+    self->base = at.walker;
+    self->base_tick = tick;
+    self->input_count -= at.next_input;
+    memmove(self->inputs, self->inputs + at.next_input, self->input_count * sizeof *self->inputs);
+}
+
+walker predictor_at(const predictor *self, double tick)
+{
+    const double ahead = fmin(fmax(tick - (double)self->base_tick, 0), UINT32_MAX);
+    replay at = {self->base, self->base_tick, 0};
+    replay_to(self, &at, self->base_tick + (uint64_t)ahead);
+    const vector before = at.walker.position;
+    replay_to(self, &at, self->base_tick + (uint64_t)ceil(ahead));
+    at.walker.position =
+        vector_add(before, ahead - floor(ahead), vector_difference(at.walker.position, before));
+    return at.walker;
+}

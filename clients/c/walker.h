@@ -1,0 +1,48 @@
+// A character that moves by the steering rule, over such ground as it has been seen to meet.
+#ifndef ORRERY_CLIENT_WALKER_H
+#define ORRERY_CLIENT_WALKER_H
+
+#include <stdint.h>
+
+#include "steering_settings.h"
+#include "vector.h"
+
+/// A character's settings in its room, with no default left.
+typedef struct walk_rule {
+    steering_settings settings;
+    vector up;
+    /// Along `up`, and so as a rule below 0.
+    double gravity;
+    /// The room's units in a metre.
+    double metre;
+    double tick_s;
+} walk_rule;
+
+walk_rule walk_rule_make(const steering_settings *settings, vector gravity, double units_per_metre,
+                         uint32_t tick_rate);
+
+/// A plane that the character's origin keeps in front of. With no normal, there is none.
+typedef struct barrier {
+    vector point, normal;
+} barrier;
+
+enum {
+    /// Enough for a corner.
+    WALKER_WALLS = 2
+};
+
+typedef struct walker {
+    vector position;
+    /// The level velocity that it has, and the one that it was steered to.
+    vector velocity, wish;
+    /// Its speed along up.
+    double rising;
+    bool on_ground;
+    /// The floor's normal is scaled to have 1 along up. Walls are upright, with the newest first.
+    barrier floor, walls[WALKER_WALLS];
+} walker;
+
+/// Takes one tick.
+void walker_step(walker *self, const walk_rule *rule, bool jump);
+
+#endif
