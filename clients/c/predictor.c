@@ -51,28 +51,36 @@ void predictor_add(predictor *self, steer_input input)
     self->inputs[self->input_count++] = input;
 }
 
-bool predictor_answer(predictor *self, uint64_t request, uint64_t tick, bool accepted)
+static void drop_inputs(predictor *self, size_t first, size_t count)
+{
+    self->input_count -= count;
+    memmove(self->inputs + first, self->inputs + first + count,
+            (self->input_count - first) * sizeof *self->inputs);
+}
+
+void predictor_answer(predictor *self, uint64_t request, uint64_t tick, bool accepted)
 {
     size_t index = 0;
     while (index < self->input_count && self->inputs[index].request != request)
         index++;
     if (index == self->input_count)
-        return false;
-    if (accepted)
-        self->inputs[index].tick = tick;
+        return;
+    self->inputs[index].tick = tick;
+    self->inputs[index].answered = true;
     // Those that follow are likely to meet the same answer.
     self->refused = !accepted;
-    for (; index < self->input_count; index++)
-        self->inputs[index].counts = accepted;
-    return true;
+    for (size_t i = index; i < self->input_count; i++)
+        self->inputs[i].counts = accepted;
+    if (!accepted)
+        drop_inputs(self, index, 1);
 }
 
 void predictor_note_applied(predictor *self, uint64_t tick, uint64_t applied)
 {
     for (size_t i = 0; i < self->input_count; i++) {
         steer_input *input = &self->inputs[i];
-        const bool expected = input->request > applied && (input->counts || !self->refused);
-        if (expected ? input->tick < tick : input->request <= applied && input->tick > tick)
+        const bool late = input->request > applied && input->tick < tick;
+        if (late && !input->answered)
             input->tick = tick;
     }
 }
@@ -89,8 +97,7 @@ void predictor_reconcile(predictor *self, uint64_t tick, vector position, double
                      &(sighting){self->base.position, position, span_s, tolerance});
     self->base = at.walker;
     self->base_tick = tick;
-    self->input_count -= at.next_input;
-    memmove(self->inputs, self->inputs + at.next_input, self->input_count * sizeof *self->inputs);
+    drop_inputs(self, 0, at.next_input);
 }
 
 walker predictor_at(const predictor *self, double tick)

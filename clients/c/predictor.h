@@ -18,6 +18,8 @@ typedef struct steer_input {
     bool jump;
     /// Whether it is replayed: the server has accepted it, or is expected to.
     bool counts;
+    /// Whether the server has said what its tick was.
+    bool answered;
 } steer_input;
 
 typedef struct predictor {
@@ -39,8 +41,8 @@ void predictor_start(predictor *self, const walk_rule *rule, uint64_t tick, vect
 /// There must be room for it.
 void predictor_add(predictor *self, steer_input input);
 
-/// Returns false if the request is none of its inputs.
-bool predictor_answer(predictor *self, uint64_t request, uint64_t tick, bool accepted);
+/// A request that is none of its inputs is passed over.
+void predictor_answer(predictor *self, uint64_t request, uint64_t tick, bool accepted);
 
 /// A snapshot at `tick` shows the requests up to `applied`, and no others.
 void predictor_note_applied(predictor *self, uint64_t tick, uint64_t applied);

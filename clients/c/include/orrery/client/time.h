@@ -16,7 +16,7 @@ typedef struct orr_client_time {
     double pace;
     /// The median of recent pings.
     uint64_t round_trip_us;
-    /// How far the last render tick was behind the snapshots as they arrive.
+    /// How far the render tick aims to stay behind the snapshots as they arrive.
     uint64_t interpolation_delay_us;
     /// The newest snapshot shows every command of this client's up to this request.
     uint64_t applied_request;
@@ -36,7 +36,8 @@ typedef struct orr_client_prediction {
 
 /// Call it in every frame, in place of `orr_client_steer`, with the velocity that the player wants
 /// and whether they have just asked for a jump. It sends what has changed, and moves the character
-/// without waiting for the server. The replies come as events, like any others.
+/// without waiting for the server. The replies come as events, like any others. A velocity that is
+/// null or not finite is 0.
 ///
 /// Returns null, and sends nothing, if the mirror has no such character. The result is valid until
 /// the next call. One character is predicted at a time.

@@ -1,0 +1,75 @@
+// Each arrival says how far drawing could have got by then. The safe tick keeps within all of those
+// but the worst, so that one stall does not raise the delay and a link that often stalls does.
+#include "arrivals.h"
+
+#include <math.h>
+
+#include "pacing.h"
+
+// The first two arrivals are taken to have been this late, until real ones push them out.
+#define GUESSED_LATENESS_S 0.04
+#define MARGIN_S 0.005
+// Over less than this, jitter would pass for a change of pace.
+#define SHORTEST_PACE_SPAN_S 0.25
+
+static const arrival *aged(const arrivals *self, uint32_t age)
+{
+    return &self->ring[(self->newest + ARRIVALS_KEPT - age) % ARRIVALS_KEPT];
+}
+
+void arrivals_start(arrivals *self, double tick_rate, double interval_ticks, double tick,
+                    uint64_t at_us)
+{
+    const arrival guess = {tick, tick - interval_ticks - GUESSED_LATENESS_S * tick_rate, at_us};
+    *self = (arrivals){tick_rate, interval_ticks, {guess, guess}, .count = 2, .newest = 1};
+}
+
+void arrivals_add(arrivals *self, double tick, uint64_t at_us)
+{
+    const arrival next = {tick, aged(self, 0)->tick, at_us};
+    self->newest = (self->newest + 1) % ARRIVALS_KEPT;
+    self->ring[self->newest] = next;
+    self->count += self->count < ARRIVALS_KEPT;
+    self->is_current = false;
+}
+
+// The median of the slopes between arrivals that are half the ring apart.
+static double measure_pace(const arrivals *self)
+{
+    const uint32_t half = self->count / 2;
+    double paces[ARRIVALS_KEPT / 2];
+    for (uint32_t age = 0; age < half; age++) {
+        const arrival *later = aged(self, age), *earlier = aged(self, age + half);
+        const double ticks = later->tick - earlier->tick;
+        const double span_s = seconds_between(earlier->at_us, later->at_us);
+        paces[age] = fmin(ticks / self->tick_rate, span_s) >= SHORTEST_PACE_SPAN_S
+                         ? ticks / (span_s * self->tick_rate)
+                         : 1;
+    }
+    return settled_pace(quantile(paces, half, 0.5));
+}
+
+static void review(arrivals *self)
+{
+    const arrival *newest = aged(self, 0);
+    self->ticks_per_s = measure_pace(self) * self->tick_rate;
+    double worst = INFINITY, next_worst = INFINITY, sum = 0;
+    for (uint32_t age = 0; age < self->count; age++) {
+        const arrival *each = aged(self, age);
+        const double since = seconds_between(each->at_us, newest->at_us) * self->ticks_per_s;
+        next_worst = fmin(next_worst, fmax(worst, each->tick_before + since));
+        worst = fmin(worst, each->tick_before + since);
+        sum += each->tick + since - newest->tick;
+    }
+    self->usual_tick = newest->tick + sum / self->count;
+    self->safe_tick = fmax(next_worst - MARGIN_S * self->ticks_per_s,
+                           newest->tick - self->interval_ticks - MOST_LATENESS_S * self->tick_rate);
+    self->is_current = true;
+}
+
+double arrivals_safe_tick(arrivals *self, uint64_t now_us)
+{
+    if (!self->is_current)
+        review(self);
+    return self->safe_tick + seconds_between(aged(self, 0)->at_us, now_us) * self->ticks_per_s;
+}
