@@ -6,6 +6,8 @@
 
 // Closer than this, an arc's sine is mostly rounding, and its chord is as good.
 #define SMALL_ARC_COSINE 0.999999
+// A body coasts for up to this many times the gap between its last two samples.
+#define COASTING_SPANS 2.0
 
 size_t history_size_bytes(uint32_t capacity)
 {
@@ -65,12 +67,26 @@ static orr_client_pose blend(const orr_client_pose *from, const orr_client_pose 
     return pose;
 }
 
+static const pose_sample *aged(const pose_history *history, uint32_t age)
+{
+    return &history->samples[(history->newest + history->capacity - age) % history->capacity];
+}
+
+// With no news for so long it has stopped, and it goes back to where it was last seen.
+static orr_client_pose coast(const pose_sample *earlier, const pose_sample *newest, double tick)
+{
+    double spans = (tick - (double)newest->tick) / (double)(newest->tick - newest->from_tick);
+    double beyond = fmin(spans, 2 * COASTING_SPANS - spans);
+    return beyond > 0 ? blend(&earlier->pose, &newest->pose, 1 + beyond) : newest->pose;
+}
+
 orr_client_pose history_pose_at(const pose_history *history, double tick)
 {
-    const pose_sample *later = &history->samples[history->newest];
+    const pose_sample *later = aged(history, 0);
+    if (later->coasts && tick > (double)later->tick)
+        return coast(aged(history, 1), later, tick);
     for (uint32_t age = 1; age < history->count && tick < (double)later->tick; age++) {
-        const pose_sample *earlier =
-            &history->samples[(history->newest + history->capacity - age) % history->capacity];
+        const pose_sample *earlier = aged(history, age);
         double elapsed = tick - (double)later->from_tick;
         if (elapsed > 0)
             return blend(&earlier->pose, &later->pose,

@@ -10,6 +10,8 @@
 typedef struct pose_sample {
     uint64_t from_tick, tick;
     orr_client_pose pose;
+    /// A byte budget has been passing the body over, so its next sample may come after it is drawn.
+    bool coasts;
 } pose_sample;
 
 typedef struct pose_history {
