@@ -102,17 +102,22 @@ Orrery__V1__Event **world_describe_events(const world_event *events, size_t coun
     return list;
 }
 
+world_event *world_touching(const world *self, wire_arena *arena, size_t *count)
+{
+    *count = orr_system_touching(self->system, NULL, 0);
+    orr_event *found = wire_arena_allocate(arena, *count, sizeof *found);
+    world_event *events = found ? wire_arena_allocate(arena, *count, sizeof *events) : NULL;
+    if (!events)
+        return NULL;
+    orr_system_touching(self->system, found, *count);
+    for (size_t i = 0; i < *count; i++)
+        events[i] = translate(&found[i], 0);
+    return events;
+}
+
 bool world_list_touching(const world *self, wire_arena *arena, Orrery__V1__Snapshot *snapshot)
 {
-    const size_t count = orr_system_touching(self->system, NULL, 0);
-    orr_event *found = wire_arena_allocate(arena, count, sizeof *found);
-    world_event *events = wire_arena_allocate(arena, count, sizeof *events);
-    if (!found || !events)
-        return false;
-    orr_system_touching(self->system, found, count);
-    for (size_t i = 0; i < count; i++)
-        events[i] = translate(&found[i], 0);
-    snapshot->touching = world_describe_events(events, count, arena);
-    snapshot->n_touching = count;
+    const world_event *events = world_touching(self, arena, &snapshot->n_touching);
+    snapshot->touching = events ? world_describe_events(events, snapshot->n_touching, arena) : NULL;
     return snapshot->touching != NULL;
 }

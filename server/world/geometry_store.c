@@ -13,6 +13,7 @@
 
 #include "world/definitions.h"
 #include "world/memory.h"
+#include "world/vectors.h"
 
 enum {
     FIRST_BUCKET_COUNT = 16,
@@ -71,6 +72,27 @@ static void release(void *user, void *block, size_t size)
     free(block);
 }
 
+static void include_point(stored_geometry *self, orr_vec3 point)
+{
+    self->low = world_lower(self->low, point);
+    self->high = world_higher(self->high, point);
+}
+
+static void measure(stored_geometry *self, const orr_geometry_def *def)
+{
+    self->low = (orr_vec3){INFINITY, INFINITY, INFINITY};
+    self->high = (orr_vec3){-INFINITY, -INFINITY, -INFINITY};
+    for (size_t i = 0; i < 3 * def->point_count; i += 3)
+        include_point(self, (orr_vec3){def->points[i], def->points[i + 1], def->points[i + 2]});
+    if (def->kind != ORR_GEOMETRY_HEIGHTFIELD)
+        return;
+    const double x = def->spacing.x * (double)(def->columns - 1) / 2;
+    const double z = def->spacing.y * (double)(def->rows - 1) / 2;
+    for (size_t i = 0; i < def->rows * def->columns; i++)
+        include_point(self, (orr_vec3){x, def->heights[i], z});
+    include_point(self, (orr_vec3){-x, def->heights[0], -z});
+}
+
 static orr_status build(entry *self, orr_geometry_def def, size_t limit_bytes, orr_error *error)
 {
     const size_t own_bytes = sizeof *self + self->shown.encoded.size;
@@ -82,6 +104,8 @@ static orr_status build(entry *self, orr_geometry_def def, size_t limit_bytes, o
     def.allocator = (orr_allocator){allocate, release, self->ledger};
     const orr_status status = orr_geometry_create(&def, &self->shown.built, error);
     self->ledger->limit_bytes = SIZE_MAX;
+    if (status == ORR_OK)
+        measure(&self->shown, &def);
     self->shown.triangles = world_triangle_count(&def);
     self->shown.memory_bytes = own_bytes + self->ledger->bytes;
     return status;

@@ -18,6 +18,8 @@ typedef struct stored_geometry {
     wire_bytes encoded;
     /// As they were given; a hull has none.
     size_t triangles;
+    /// Opposite corners of a box that holds it.
+    orr_vec3 low, high;
     /// Of both forms.
     size_t memory_bytes;
 } stored_geometry;

@@ -63,6 +63,8 @@ registry_entry *world_find(const world *self, const registry *things, const char
         found = registry_find_id(things, ref->id);
     else if (ref && ref->key_case == ORRERY__V1__REF__KEY_NAME)
         found = registry_find_name(things, ref->name);
+    if (found && !world_sees_entry(self, things, found))
+        found = NULL;
     if (!found)
         world_no_such(kind_of(self, things).no_such, kind_of(self, things).word, field, ref, error);
     return found;

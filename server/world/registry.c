@@ -229,13 +229,43 @@ void registry_touch(registry *self, registry_entry *entry, uint64_t revision)
     world_link_append(&self->present, &entry->in_history);
 }
 
+static size_t held_bytes(const registry_entry *entry)
+{
+    size_t bytes = entry_size(entry->description_size, entry->name);
+    if (entry->amendment)
+        bytes += entry->amendment->description_size;
+    for (size_t i = 0; entry->geometries && i < entry->geometries->count; i++)
+        if (entry->geometries->of_shape[i])
+            bytes += entry->geometries->of_shape[i]->memory_bytes;
+    return bytes;
+}
+
 void registry_remove(registry *self, registry_entry *entry, uint64_t revision)
 {
     unindex_entry(self, entry);
+    self->removed_bytes += held_bytes(entry);
     entry->handle = 0;
     entry->changed_revision = revision;
     world_link_append(&self->removed, &entry->in_history);
     self->count--;
+}
+
+registry_tail registry_added_since(const registry *self, uint64_t revision)
+{
+    registry_tail found = {self->all.previous->next, 0};
+    while (found.first->previous != &self->all &&
+           registry_entry_in_all(found.first->previous)->added_revision > revision)
+        found = (registry_tail){found.first->previous, found.count + 1};
+    return found;
+}
+
+registry_tail registry_changed_since(const world_link *history, uint64_t revision)
+{
+    registry_tail found = {history->previous->next, 0};
+    while (found.first->previous != history &&
+           registry_entry_in_history(found.first->previous)->changed_revision > revision)
+        found = (registry_tail){found.first->previous, found.count + 1};
+    return found;
 }
 
 void registry_forget(registry *self, uint64_t revision)
@@ -245,6 +275,7 @@ void registry_forget(registry *self, uint64_t revision)
         if (entry->changed_revision > revision)
             return;
         next = next->next;
+        self->removed_bytes -= held_bytes(entry);
         registry_discard(self, entry);
     }
 }

@@ -35,11 +35,15 @@ typedef struct registry_entry {
         struct {
             world_link joints, forces; ///< Of a body: lists of `tie_end`.
             uint32_t first_shape_id;
+            /// 0 unless the world has a survey that has seen it.
+            uint32_t survey_slot;
             bool shared;
             struct world_owner *owner; ///< Null for nobody.
         };
         tie_end ends[2]; ///< Of a tie.
     };
+    /// Of a tie: the ids of its bodies, with 0 for the world.
+    uint32_t tied_ids[2];
     /// Null while `description` holds.
     registry_amendment *amendment;
     /// Of a body: what its description leaves out.
@@ -69,6 +73,8 @@ typedef struct registry {
     struct registry_bucket *buckets;
     size_t bucket_count;
     uint32_t count, last_id;
+    /// About how much the removed entries hold.
+    size_t removed_bytes;
 } registry;
 
 /// The registry must stay where it is from then on.
@@ -110,6 +116,27 @@ void registry_touch(registry *self, registry_entry *entry, uint64_t revision);
 
 /// Frees the entry's name for use at once, and keeps the entry for streams.
 void registry_remove(registry *self, registry_entry *entry, uint64_t revision);
+
+static inline registry_entry *registry_entry_in_all(world_link *link)
+{
+    return WORLD_ITEM(link, registry_entry, in_all);
+}
+
+static inline registry_entry *registry_entry_in_history(world_link *link)
+{
+    return WORLD_ITEM(link, registry_entry, in_history);
+}
+
+/// The end of a list, where all that is new is. Nothing older is visited to find it.
+typedef struct registry_tail {
+    world_link *first;
+    size_t count;
+} registry_tail;
+
+/// Of `all`.
+registry_tail registry_added_since(const registry *self, uint64_t revision);
+/// Of `present` or `removed`.
+registry_tail registry_changed_since(const world_link *history, uint64_t revision);
 
 /// Frees the entries that were removed at `revision` or before.
 void registry_forget(registry *self, uint64_t revision);

@@ -36,6 +36,7 @@ bool ties_settle(world *self, registry *ties, registry_entry *tie, const tied_bo
     for (size_t i = 0; i < 2; i++) {
         registry_entry *body = bodies->entries[i];
         tie->ends[i].tie = tie;
+        tie->tied_ids[i] = body ? body->id : 0;
         world_link_init(&tie->ends[i].link);
         if (body)
             world_link_append(ties == &self->joints ? &body->joints : &body->forces,

@@ -18,6 +18,17 @@ static inline orr_vec3 world_add_scaled(orr_vec3 a, double scale, orr_vec3 b)
     return (orr_vec3){a.x + scale * b.x, a.y + scale * b.y, a.z + scale * b.z};
 }
 
+/// The lower, and the higher, of the two along each axis.
+static inline orr_vec3 world_lower(orr_vec3 a, orr_vec3 b)
+{
+    return (orr_vec3){a.x < b.x ? a.x : b.x, a.y < b.y ? a.y : b.y, a.z < b.z ? a.z : b.z};
+}
+
+static inline orr_vec3 world_higher(orr_vec3 a, orr_vec3 b)
+{
+    return (orr_vec3){a.x > b.x ? a.x : b.x, a.y > b.y ? a.y : b.y, a.z > b.z ? a.z : b.z};
+}
+
 static inline double world_dot(orr_vec3 a, orr_vec3 b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;

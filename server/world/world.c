@@ -1,6 +1,6 @@
 // A world's life: built from a scene, stepped tick by tick, and destroyed.
-#include "compact/grid.h"
 #include "world/world.h"
+#include "compact/grid.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,7 +9,7 @@
 #include "wire/decode.h"
 #include "world/caps.h"
 #include "world/definitions.h"
-#include "world/world_private.h"
+#include "world/survey.h"
 
 enum {
     FASTEST_TICK_RATE = 240,
@@ -81,7 +81,8 @@ static bool populate(world *self, const Orrery__V1__Scene *scene, wire_error *er
 {
     if (scene->impacts && !world_set_impacts(self, scene->impacts, error))
         return wire_error_in_field(error, "impacts");
-    if (!set_materials(self, scene, error) ||
+    if (!world_metadata_load(&self->metadata, scene, &self->memory, error) ||
+        !set_materials(self, scene, error) ||
         !world_layers_load(&self->layers, scene, &self->memory, error))
         return false;
     for (size_t i = 0; i < scene->n_bodies; i++) {
@@ -102,6 +103,8 @@ static bool populate(world *self, const Orrery__V1__Scene *scene, wire_error *er
         if (!world_add_force(self, scene->forces[i], error))
             return wire_error_in_field(error, "forces[%zu]", i);
     self->oldest_revision = ++self->revision;
+    if (world_limits_sight(self) && !(survey_hold(self) && survey_catch_up(self->survey)))
+        return world_out_of_memory(&self->memory, error);
     return world_load_players(self, scene, error) && world_load_timeline(self, scene, error);
 }
 
@@ -168,6 +171,9 @@ void world_destroy(world *self)
 {
     if (!self)
         return;
+    if (world_limits_sight(self))
+        survey_drop(self->survey);
+    world_metadata_release(&self->metadata, &self->memory);
     world_release_timeline(self);
     registry_release(&self->forces);
     registry_release(&self->joints);
@@ -225,6 +231,10 @@ bool world_step(world *self, orr_workspace *workspace, world_skipped_fn *on_skip
 {
     self->event_count = 0;
     world_play_timeline(self, on_skipped, user);
+    // So that a body which goes before the next snapshot has been somewhere. That reports a
+    // failure.
+    if (self->survey)
+        survey_catch_up(self->survey);
     if (!orr_system_is_idle(self->system) && !simulate_one_tick(self, workspace, error))
         return false;
     self->tick++;
@@ -265,6 +275,8 @@ world_info world_describe(const world *self)
         .impact_impulses = self->impact_impulses,
         .impact_truncations = self->impact_truncations,
         .fallbacks = self->fallbacks,
+        .metadata = self->metadata,
+        .gravity = self->gravity,
         .triangles = self->triangles,
         .memory_bytes = self->memory.used_bytes,
     };

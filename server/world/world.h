@@ -8,6 +8,7 @@
 #include "wire/arena.h"
 #include "wire/error.h"
 #include "world/geometry_store.h"
+#include "world/metadata.h"
 
 typedef struct world world;
 
@@ -95,6 +96,8 @@ typedef struct world_info {
     uint64_t impact_impulses, impact_truncations;
     world_fallbacks fallbacks;
     size_t triangles, memory_bytes;
+    world_metadata metadata;
+    orr_vec3 gravity;
 } world_info;
 
 world_info world_describe(const world *self);
@@ -109,6 +112,10 @@ bool world_list_materials(const world *self, wire_arena *arena, Orrery__V1__Mate
 /// result, all of which lives in `arena`. The message's path starts within the query.
 bool world_query(world *self, const Orrery__V1__ClientMessage *request, wire_arena *arena,
                  Orrery__V1__Reply *reply, wire_error *error);
+
+/// Until it is called again with null, queries and commands are this player's: in a room with a
+/// `view_radius`, what they cannot see does not exist for them. It keeps the pointer.
+void world_look_as(world *self, const char *player);
 
 /// Lines of text on the latest failed solve; empty if there has been none. Valid until the next
 /// step.
@@ -133,6 +140,10 @@ const world_event *world_events(const world *self, size_t *count);
 /// Returns a list of `count` messages that point into `events`, or null if the arena ran out.
 Orrery__V1__Event **world_describe_events(const world_event *events, size_t count,
                                           wire_arena *arena);
+
+/// A beginning, with no tick, for each contact and visit to a sensor that has not ended. Returns
+/// null if the arena ran out.
+world_event *world_touching(const world *self, wire_arena *arena, size_t *count);
 
 /// Fills in the snapshot's `touching`, in `arena`. Returns false only if that ran out.
 bool world_list_touching(const world *self, wire_arena *arena, Orrery__V1__Snapshot *snapshot);
@@ -169,6 +180,9 @@ typedef struct world_changes {
 /// Collects what has happened since `revision`, in time proportional to that and not to the room's
 /// size. All of it lives in `arena`. Returns false only if the arena ran out.
 bool world_changes_since(world *self, uint64_t revision, wire_arena *arena, world_changes *changes);
+
+/// Whether what was removed, and is not yet forgotten, takes over 64 MiB or more than is free.
+bool world_history_is_heavy(const world *self);
 
 /// Promises that nobody will ask for changes since a revision before this one, other than for a
 /// keyframe. Things that were removed count towards the memory cap until then, so call it after

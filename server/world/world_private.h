@@ -37,6 +37,7 @@ struct world {
     world_event *events;
     size_t event_count, event_capacity;
     world_timeline timeline;
+    world_metadata metadata;
     uint64_t tick;
     /// A change is stamped with the revision that it leads to; see `world_next_revision`.
     uint64_t revision, oldest_revision;
@@ -48,6 +49,10 @@ struct world {
     orr_vec3 gravity;
     uint64_t impact_impulses, impact_truncations;
     world_fallbacks fallbacks;
+    /// Null while nobody has a view. A room with a `view_radius` holds it.
+    struct survey *survey;
+    /// The player whose request is being answered, if their sight is limited.
+    const char *looker;
     /// False while it is built or rehearsed, when a failure throws it away.
     bool live;
 };
@@ -147,6 +152,16 @@ bool world_store_shape(world *self, const Orrery__V1__Shape *shape, size_t kept_
 /// Release `*set` whether or not this succeeds.
 bool world_store_body(world *self, const Orrery__V1__Body *body, size_t kept_triangles,
                       geometry_set **set, wire_error *error);
+
+// sight.c. All are true unless there is a `looker`.
+
+/// `body` may be null.
+bool world_sees(const world *self, const registry_entry *body);
+/// Whether the body would be seen if it had this pose.
+bool world_sees_at(const world *self, const registry_entry *body, orr_vec3 position,
+                   orr_quat rotation);
+/// For a body, or for a joint or a force, which is seen if all of its bodies are.
+bool world_sees_entry(const world *self, const registry *things, const registry_entry *entry);
 
 // warnings.c
 

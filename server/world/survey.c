@@ -1,0 +1,262 @@
+// Follows the registry's history and the engine's awake bodies, in time proportional to those.
+#include "world/survey.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "world/definitions.h"
+
+enum {
+    FIRST_CAPACITY = 16,
+};
+
+// Slots
+
+static size_t block_size(size_t capacity)
+{
+    return capacity * (sizeof(surveyed_body) + sizeof(uint32_t));
+}
+
+static bool grow(survey *self)
+{
+    world_memory *memory = &self->world->memory;
+    const uint32_t capacity = self->capacity ? 2 * self->capacity : FIRST_CAPACITY;
+    wire_error unused;
+    // With room to spare, so that the tree seldom has to clear out what was removed.
+    surveyed_body *slots = ball_tree_grow(&self->tree, 2 * capacity)
+                               ? world_allocate(memory, block_size(capacity), &unused)
+                               : NULL;
+    if (!slots)
+        return false;
+    if (self->slots)
+        memcpy(slots, self->slots, self->used * sizeof *slots);
+    world_release(memory, self->slots, block_size(self->capacity));
+    self->slots = slots;
+    self->found = (uint32_t *)(slots + capacity);
+    self->capacity = capacity;
+    return true;
+}
+
+static bool give_slot(survey *self, registry_entry *entry)
+{
+    if (entry->survey_slot)
+        return true;
+    if (!self->first_free && self->used == self->capacity && !grow(self))
+        return false;
+    const uint32_t slot = self->first_free ? self->first_free : self->used++;
+    self->first_free = self->slots[slot].next_free;
+    self->slots[slot] = (surveyed_body){.entry = entry, .body.id = entry->id};
+    entry->survey_slot = slot;
+    return true;
+}
+
+// Reading bodies
+
+static bool read_description(survey *self, const registry_entry *entry)
+{
+    const world *room = self->world;
+    wire_arena arena = {.limit_bytes = room->memory.limit_bytes};
+    wire_error unused;
+    const Orrery__V1__AddedBody *added = registry_describe(&room->bodies, entry, &arena);
+    orr_shape_def *shapes =
+        added ? wire_arena_allocate(&arena, 1, world_shapes_size(added->body)) : NULL;
+    const bool read = shapes && world_define_shapes(added->body, entry->geometries, &room->layers,
+                                                    shapes, &unused);
+    if (read) {
+        surveyed_body *body = &self->slots[entry->survey_slot];
+        body->extent = world_extent_of(shapes, added->body->n_shapes, entry->geometries);
+        body->is_character = added->body->character != NULL;
+    }
+    wire_arena_release(&arena);
+    return read;
+}
+
+static void place(survey *self, uint32_t slot, const orr_body_state *state)
+{
+    surveyed_body *body = &self->slots[slot];
+    body->body.state = *state;
+    body->centre =
+        world_add_scaled(state->position, 1, world_rotate(state->rotation, body->extent.centre));
+    body->moved_revision = self->world->revision;
+    body->placed = true;
+    ball_tree_put(&self->tree, slot, body->centre, body->extent.radius);
+}
+
+static bool is_amended_since(const registry_entry *entry, uint64_t revision)
+{
+    const registry_amendment *amendment = entry->amendment;
+    bool amended = amendment && amendment->revision > revision;
+    for (size_t i = 0; amendment && !amended && i < amendment->shape_count; i++)
+        amended = amendment->shape_revisions[i] > revision;
+    return amended;
+}
+
+static bool note_change(survey *self, const registry_entry *entry)
+{
+    surveyed_body *body = &self->slots[entry->survey_slot];
+    if (!body->placed || is_amended_since(entry, self->listed_revision)) {
+        if (!read_description(self, entry))
+            return false;
+        body->amended_revision = entry->changed_revision;
+    }
+    orr_body_state state;
+    orr_body_get_state(self->world->system, world_handle(entry), &state);
+    place(self, entry->survey_slot, &state);
+    return true;
+}
+
+static void note_removal(survey *self, uint32_t slot)
+{
+    ball_tree_remove(&self->tree, slot);
+    self->slots[slot].gone = true;
+}
+
+bool survey_catch_up(survey *self)
+{
+    const registry *bodies = &self->world->bodies;
+    const uint64_t since = self->listed_revision;
+    if (since == self->world->revision)
+        return true;
+    for (world_link *at = registry_added_since(bodies, since).first; at != &bodies->all;
+         at = at->next)
+        if (!give_slot(self, registry_entry_in_all(at)))
+            return false;
+    for (world_link *at = registry_changed_since(&bodies->removed, since).first;
+         at != &bodies->removed; at = at->next)
+        note_removal(self, registry_entry_in_history(at)->survey_slot);
+    for (world_link *at = registry_changed_since(&bodies->present, since).first;
+         at != &bodies->present; at = at->next)
+        if (!note_change(self, registry_entry_in_history(at)))
+            return false;
+    self->listed_revision = self->world->revision;
+    return true;
+}
+
+static bool same_bytes(const void *a, const void *b, size_t size)
+{
+    return memcmp(a, b, size) == 0;
+}
+
+static void note_awake(survey *self, orr_body_id handle)
+{
+    orr_body_state state;
+    orr_body_get_state(self->world->system, handle, &state);
+    const uint32_t slot =
+        registry_find_id(&self->world->bodies, world_body_id(state.user_data))->survey_slot;
+    const orr_body_state *known = &self->slots[slot].body.state;
+    if (!known->awake || !same_bytes(known, &state, offsetof(orr_body_state, current_motion)))
+        place(self, slot, &state);
+}
+
+bool survey_refresh(survey *self)
+{
+    world *room = self->world;
+    if (self->moved_revision == room->revision)
+        return true;
+    const size_t count = orr_system_count(room->system, ORR_COUNT_AWAKE_BODIES);
+    orr_body_id *awake = survey_catch_up(self) ? malloc((count + 1) * sizeof *awake) : NULL;
+    if (!awake)
+        return false;
+    orr_system_awake_bodies(room->system, awake, count);
+    for (size_t i = 0; i < count; i++)
+        note_awake(self, awake[i]);
+    free(awake);
+    self->moved_revision = room->revision;
+    return true;
+}
+
+void survey_forget(survey *self, uint64_t revision)
+{
+    const world_link *const end = &self->world->bodies.removed;
+    for (world_link *at = end->next; at != end; at = at->next) {
+        const registry_entry *entry = registry_entry_in_history(at);
+        if (entry->changed_revision > revision)
+            return;
+        if (!entry->survey_slot)
+            continue;
+        note_removal(self, entry->survey_slot);
+        self->slots[entry->survey_slot].next_free = self->first_free;
+        self->first_free = entry->survey_slot;
+    }
+}
+
+// Touches
+
+static int by_body(const void *left, const void *right)
+{
+    const world_touch *a = left;
+    const world_touch *b = right;
+    if (a->body != b->body)
+        return a->body > b->body ? 1 : -1;
+    return (a->beginning > b->beginning) - (a->beginning < b->beginning);
+}
+
+static bool list_touches(survey *self)
+{
+    wire_arena_release(&self->touch_arena);
+    size_t count = 0;
+    const world_event *all = world_touching(self->world, &self->touch_arena, &count);
+    self->touches = wire_arena_allocate(&self->touch_arena, 2 * count, sizeof *self->touches);
+    if (!all || !self->touches)
+        return false;
+    self->touch_count = 2 * count;
+    for (size_t i = 0; i < self->touch_count; i++)
+        self->touches[i] = (world_touch){all[i / 2].bodies[i % 2], &all[i / 2]};
+    qsort(self->touches, self->touch_count, sizeof *self->touches, by_body);
+    self->touch_revision = self->world->revision;
+    return true;
+}
+
+const world_touch *survey_touches_of(survey *self, uint32_t id, size_t *count)
+{
+    if (self->touch_revision != self->world->revision && !list_touches(self))
+        return NULL;
+    size_t first = 0;
+    for (size_t end = self->touch_count; first < end;) {
+        const size_t middle = (first + end) / 2;
+        if (self->touches[middle].body < id)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    *count = 0;
+    while (first + *count < self->touch_count && self->touches[first + *count].body == id)
+        ++*count;
+    return self->touches + first;
+}
+
+// Lifetime
+
+survey *survey_hold(world *room)
+{
+    if (room->survey) {
+        room->survey->holders++;
+        return room->survey;
+    }
+    survey *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (survey){.world = room,
+                     .holders = 1,
+                     .used = 1,
+                     .tree.memory = &room->memory,
+                     .touch_arena.limit_bytes = room->memory.limit_bytes};
+    room->survey = self;
+    if (!grow(self))
+        survey_drop(self);
+    return room->survey;
+}
+
+void survey_drop(survey *self)
+{
+    if (!self || --self->holders > 0)
+        return;
+    world *room = self->world;
+    for (world_link *at = room->bodies.all.next; at != &room->bodies.all; at = at->next)
+        registry_entry_in_all(at)->survey_slot = 0;
+    world_release(&room->memory, self->slots, block_size(self->capacity));
+    ball_tree_release(&self->tree);
+    wire_arena_release(&self->touch_arena);
+    room->survey = NULL;
+    free(self);
+}

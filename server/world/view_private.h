@@ -1,0 +1,54 @@
+// What the parts of a view share.
+#ifndef ORRERY_WORLD_VIEW_PRIVATE_H
+#define ORRERY_WORLD_VIEW_PRIVATE_H
+
+#include "world/selection.h"
+#include "world/survey.h"
+
+typedef struct view_centre {
+    orr_vec3 point;
+    /// Of the body that it is the origin of, which is always in the area, or 0.
+    uint32_t slot;
+} view_centre;
+
+/// All that is within `radius` of any of the centres. With an infinite one, everything.
+typedef struct view_area {
+    const view_centre *centres;
+    size_t count;
+    double radius;
+} view_area;
+
+typedef struct held_list {
+    world_held_body *items;
+    size_t count, capacity;
+} held_list;
+
+struct world_view {
+    world *world;
+    survey *survey;
+    char *player;
+    /// It owns the name.
+    world_focus focus;
+    /// The point, or where the followed body was last seen.
+    view_centre centre;
+    bool has_centre;
+    /// Of its last update.
+    uint64_t revision;
+    held_list held, held_before;
+
+    // These live in the arena of the last update.
+    view_area allowed, wanted;
+    /// Bodies that it was told the real end of, in order of id.
+    entry_list ended;
+};
+
+/// Sorts by id, and leaves out repeats.
+void entry_list_sort(entry_list *self);
+
+bool held_list_has(const held_list *self, uint32_t id);
+
+/// Selects the joints or forces, once the bodies are selected. Returns false if the arena ran out.
+bool view_select_ties(const world_view *self, const registry *ties, world_selection *selection,
+                      wire_arena *arena);
+
+#endif
