@@ -48,18 +48,22 @@ static bool same_text(const char *a, const char *b)
 bool body_record_set_labels(body_record *record, const Orrery__V1__Body *from, bool *changed)
 {
     orr_client_body *body = &record->body;
-    *changed = !same_text(body->colour, from->colour) || !same_text(body->tag, from->tag);
+    *changed = !same_text(body->colour, from->colour) || !same_text(body->tag, from->tag) ||
+               !same_text(body->owner, from->owner) || body->shared != from->shared;
     if (!*changed)
         return true;
-    const size_t size = name_bytes(from->colour) + name_bytes(from->tag);
+    const size_t size = name_bytes(from->colour) + name_bytes(from->tag) + name_bytes(from->owner);
     char *labels = malloc(size + 1);
     if (!labels)
         return false;
-    record->size_bytes += size - name_bytes(body->colour) - name_bytes(body->tag);
+    record->size_bytes +=
+        size - name_bytes(body->colour) - name_bytes(body->tag) - name_bytes(body->owner);
     free(record->labels);
     record->labels = labels;
     body->colour = copy_name(&labels, from->colour);
     body->tag = copy_name(&labels, from->tag);
+    body->owner = copy_name(&labels, from->owner);
+    body->shared = from->shared;
     return true;
 }
 

@@ -13,7 +13,7 @@ typedef struct body_record {
     orr_client_body body;
     /// Null until the body first moves.
     pose_history *history;
-    /// Holds its colour and its tag.
+    /// Holds its colour, its tag and its owner.
     char *labels;
     /// Numbers of snapshots, counted from the join: the one that added it, and the last to list it.
     uint64_t added_in, listed_in;
@@ -45,7 +45,7 @@ void body_record_destroy(body_record *record);
 bool body_record_set_shape(body_record *record, size_t index, const Orrery__V1__Shape *from,
                            bool *changed);
 
-/// The same for the body's colour and tag.
+/// The same for the body's colour, tag, owner and `shared`.
 bool body_record_set_labels(body_record *record, const Orrery__V1__Body *from, bool *changed);
 
 #endif

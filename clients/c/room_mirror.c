@@ -9,6 +9,8 @@
 #include "mirror_ties.h"
 #include "reports.h"
 
+#define CAUSE(name) ORRERY__V1__REMOVAL_CAUSE__REMOVAL_CAUSE_##name
+
 static void forget_history(room_mirror *mirror, body_record *record)
 {
     if (record->history)
@@ -137,13 +139,15 @@ static bool add_bodies(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot
     return true;
 }
 
-static bool remove_body(room_mirror *mirror, uint32_t id, bool left_bounds, wire_error *error)
+static bool remove_body(room_mirror *mirror, uint32_t id, Orrery__V1__RemovalCause cause,
+                        wire_error *error)
 {
     body_record *record = id_table_find(&mirror->bodies, id);
     if (!record)
         return bad_id(error, "body", id, "removed but never added");
     if (!note_change(mirror, (body_change){record, ORR_CLIENT_EVENT_BODY_REMOVED,
-                                           .left_bounds = left_bounds}))
+                                           .left_bounds = cause == CAUSE(LEFT_BOUNDS),
+                                           .left_view = cause == CAUSE(LEFT_VIEW)}))
         return out_of_memory(error);
     id_table_take(&mirror->bodies, id);
     return true;
@@ -155,13 +159,12 @@ static bool remove_bodies(room_mirror *mirror, const Orrery__V1__Snapshot *snaps
     for (size_t i = 0; snapshot->keyframe && i < mirror->bodies.count; i++) {
         const body_record *record = mirror->bodies.entries[i].item;
         if (record->listed_in != mirror->snapshots &&
-            !remove_body(mirror, record->body.id, false, error))
+            !remove_body(mirror, record->body.id, CAUSE(UNSPECIFIED), error))
             return false;
     }
     for (size_t i = 0; i < snapshot->n_removed_bodies; i++) {
         const Orrery__V1__RemovedBody *removed = snapshot->removed_bodies[i];
-        bool left_bounds = removed->cause == ORRERY__V1__REMOVAL_CAUSE__REMOVAL_CAUSE_LEFT_BOUNDS;
-        if (!remove_body(mirror, removed->id, left_bounds, error))
+        if (!remove_body(mirror, removed->id, removed->cause, error))
             return false;
     }
     return true;

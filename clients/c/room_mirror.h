@@ -13,7 +13,7 @@ typedef struct body_change {
     body_record *record;
     /// The body was added, removed or changed, or `shape` was changed.
     orr_client_event_kind kind;
-    bool left_bounds;
+    bool left_bounds, left_view;
     const orr_client_shape *shape;
 } body_change;
 

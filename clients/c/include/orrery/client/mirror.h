@@ -85,6 +85,13 @@ typedef struct orr_client_room {
     uint64_t impact_impulses, impact_truncations;
     /// How often a planar room has given up exactness to keep its work bounded, by cause.
     uint64_t collapses, failed_solves, large_islands, deep_overlaps;
+    /// How many players it takes; 0 is no limit.
+    uint32_t capacity;
+    /// The template that it was made from, or null.
+    const char *template_name;
+    /// Its scene's.
+    const struct orr_client_entry *metadata;
+    size_t metadata_count;
 } orr_client_room;
 
 /// This struct never grows.
@@ -94,7 +101,7 @@ typedef struct orr_client_pose {
 } orr_client_pose;
 
 typedef struct orr_client_body {
-    /// Never reused within a room.
+    /// Never reused within a room. A body that leaves the view comes back with the same one.
     uint32_t id;
     orr_client_motion motion;
     /// Null if it has none, as for shapes and joints.
@@ -111,6 +118,10 @@ typedef struct orr_client_body {
     /// "#rrggbb", and the text that it was given for clients. Each is null if it has none, and
     /// valid until the body changes.
     const char *colour, *tag;
+    /// The user who may act on it as a player, or null. It is valid as long as those.
+    const char *owner;
+    /// Whether every player may push it.
+    bool shared;
 } orr_client_body;
 
 /// One edge of an outline, given as SVG gives an arc. This struct never grows.
