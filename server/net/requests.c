@@ -74,6 +74,7 @@ static void enter_room(connection *self, const room_request *join, Orrery__V1__R
     joined.room = &info;
     joined.has_snapshot_rate = true;
     joined.snapshot_rate = join->snapshot_rate;
+    joined.precision = (Orrery__V1__Precision *)join->precision;
     reply.result_case = ORRERY__V1__REPLY__RESULT_JOINED;
     reply.joined = &joined;
     output_send_reply(self, &reply);

@@ -6,10 +6,15 @@
 #include "room/access.h"
 #include "room/stream.h"
 
+static bool wants_compact(const Orrery__V1__Join *join)
+{
+    return join->encoding == ORRERY__V1__ENCODING__ENCODING_COMPACT;
+}
+
 static bool check_join(const Orrery__V1__Join *join, wire_error *error)
 {
-    if (join->encoding != ORRERY__V1__ENCODING__ENCODING_PLAIN)
-        return wire_fail(error, WIRE_CODE(INVALID), "encoding: must be plain");
+    if (join->encoding != ORRERY__V1__ENCODING__ENCODING_PLAIN && !wants_compact(join))
+        return wire_fail(error, WIRE_CODE(INVALID), "encoding: must be plain or compact");
     if (join->events && join->snapshot_rate == 0)
         return wire_fail(error, WIRE_CODE(INVALID),
                          "events: come in snapshots, so `snapshot_rate` must be above 0");
@@ -40,7 +45,7 @@ static bool start_snapshots(audience *self, room_member *member, const Orrery__V
     const uint32_t rate =
         join->snapshot_rate < self->tick_rate ? join->snapshot_rate : self->tick_rate;
     stream *entered = newcomers_stream(
-        self, (stream_format){rate, join->encoding, join->velocities, join->events});
+        self, (stream_format){rate, wants_compact(join), join->velocities, join->events});
     if (!entered)
         return false;
     stream_enter(entered, member);
@@ -68,8 +73,10 @@ room_member *audience_add(audience *self, const member_settings *settings, wire_
         return NULL;
     room_member *member = malloc(sizeof *member);
     if (member)
-        *member = (room_member){
-            .client = settings->client, .role = settings->role, .gate = settings->gate};
+        *member = (room_member){.client = settings->client,
+                                .role = settings->role,
+                                .user = settings->user,
+                                .gate = settings->gate};
     if (!member || !start_snapshots(self, member, settings->join)) {
         free(member);
         wire_fail(error, WIRE_CODE(LIMIT), "the server is out of memory");

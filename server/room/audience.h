@@ -14,8 +14,9 @@
 
 typedef struct member_settings {
     void *client;
-    /// It must outlast the member.
+    /// These two must outlast the member.
     stream_gate *gate;
+    const char *user;
     Orrery__V1__Role role;
     /// What it asks of its snapshots. No pointer into this is kept.
     const Orrery__V1__Join *join;
@@ -24,8 +25,8 @@ typedef struct member_settings {
 struct room_member {
     void *client;
     Orrery__V1__Role role;
-    /// These two are for the room to fill in.
     const char *user;
+    /// For the room to fill in.
     struct seat *seat;
     LIST_ENTRY(room_member) in_audience;
 
@@ -36,6 +37,8 @@ struct room_member {
     LIST_ENTRY(room_member) in_stream;
     /// What its next snapshot has to announce.
     applied_mark applied;
+    /// How often it has fallen behind and come back.
+    uint32_t lapses;
 };
 
 typedef LIST_HEAD(stream_list, stream) stream_list;

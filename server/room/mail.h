@@ -68,6 +68,8 @@ typedef struct room_request {
     uint64_t tick;
     /// What a join was granted.
     uint32_t snapshot_rate;
+    /// The world's own, or null for a plain stream.
+    const Orrery__V1__Precision *precision;
     /// Its sequence is 0 if the server asks on the client's behalf. Its result, unless it is a
     /// join, lives in `answer_arena`.
     Orrery__V1__Reply reply;

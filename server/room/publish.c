@@ -15,6 +15,12 @@
 /// Bodies encoded for laggards: about a fifth of a core.
 #define LAGGARD_BODIES_PER_S 1500000
 #define LAGGARD_BURST_BODIES 25000
+/// A laggard has to keep up for a second before it goes back, and twice as long after each lapse,
+/// since the frame that takes it back may be enough to make it fall behind again.
+#define MOST_DOUBLINGS 5
+/// A compact keyframe waits this long to go with the shared stream's next snapshot. Otherwise the
+/// predictor's state has to follow it.
+#define KEYFRAME_WAIT_MS 50
 
 // One round of snapshots.
 typedef struct publication {
@@ -192,33 +198,54 @@ static void merge(stream *from, stream *into)
         move_member(first_member(from), into);
 }
 
-/// Returns false if memory is out. Unless it leaves the stream where it is, it merges it, makes it
-/// the shared one, or moves it to `served`.
+static bool waits_for(const publication *now, const stream *newcomers, const stream *shared)
+{
+    return shared && shared->format.is_compact && stream_is_new(newcomers) && !now->paused &&
+           !is_current(now, shared) &&
+           (shared->next_tick - now->tick) * 1000 <=
+               KEYFRAME_WAIT_MS * (uint64_t)now->audience->tick_rate;
+}
+
+/// Returns whether a stream that is due has to wait, and then sets when it is next looked at.
+static bool put_off(const publication *now, stream *follower, const stream *shared)
+{
+    const uint32_t tick_rate = now->audience->tick_rate;
+    const room_member *member = first_member(follower);
+    follower->held_up = follower->member_count == 1 && !is_ready(now, member);
+    if (follower->held_up) {
+        const uint32_t doublings =
+            member->lapses < MOST_DOUBLINGS ? member->lapses : MOST_DOUBLINGS;
+        follower->apart_until = now->tick + (tick_rate << doublings);
+    } else if (is_affordable(now, follower) && !waits_for(now, follower, shared)) {
+        return false;
+    }
+    if (stream_is_new(follower) && !follower->held_up)
+        follower->next_tick = now->tick + 1;
+    else
+        stream_schedule(follower, now->tick, tick_rate);
+    return true;
+}
+
+/// A stream that gets a snapshot is merged, made the shared one, or moved to `served`. Returns
+/// false if memory is out.
 static bool serve_following(const publication *now, stream *follower, stream_list *served)
 {
     audience *self = now->audience;
     stream *shared = shared_stream(self, follower->format);
     if (shared)
         follower->first_tick = shared->first_tick;
-    if (!is_due(now, follower))
+    if (!is_due(now, follower) || put_off(now, follower, shared))
         return true;
-    follower->held_up = follower->member_count == 1 && !is_ready(now, first_member(follower));
-    if (follower->held_up)
-        follower->apart_until = now->tick + self->tick_rate;
-    if (follower->held_up || !is_affordable(now, follower)) {
-        stream_schedule(follower, now->tick, self->tick_rate);
-        if (stream_is_new(follower))
-            follower->next_tick = now->tick + 1;
-        return true;
-    }
-    const bool keeps_up = now->paused || now->tick >= follower->apart_until;
+    const bool keeps_up = now->tick >= follower->apart_until;
     const bool merges = keeps_up && shared && is_current(now, shared);
     if (!send_to_followers(now, follower, merges ? shared : NULL))
         return false;
-    if (merges)
+    if (merges) {
+        first_member(follower)->lapses += follower->apart_until > 0;
         merge(follower, shared);
-    else
+    } else {
         move_stream(follower, keeps_up && !shared ? &self->shared : served);
+    }
     return true;
 }
 

@@ -134,6 +134,8 @@ static bool join(room *self, room_request *request)
     if (!request->member)
         return false;
     request->snapshot_rate = audience_rate(request->member);
+    if (wanted->encoding == ORRERY__V1__ENCODING__ENCODING_COMPACT)
+        request->precision = world_precision(self->world);
     return true;
 }
 

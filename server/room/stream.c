@@ -5,7 +5,7 @@
 
 bool stream_format_equals(stream_format a, stream_format b)
 {
-    return a.rate == b.rate && a.encoding == b.encoding && a.velocities == b.velocities &&
+    return a.rate == b.rate && a.is_compact == b.is_compact && a.velocities == b.velocities &&
            a.events == b.events;
 }
 
@@ -16,16 +16,18 @@ stream *stream_create(stream_format format, uint64_t tick)
         *self = (stream){.format = format,
                          .first_tick = tick,
                          .next_tick = tick,
-                         .place = {.revision = WORLD_FROM_NOTHING, .next_event = NO_EVENT_OWED}};
+                         .place = {.revision = WORLD_FROM_NOTHING, .next_event = NO_EVENT_OWED},
+                         .baseline = states_start(format.is_compact, format.velocities)};
     return self;
 }
 
 stream *stream_fork(const stream *from)
 {
     stream *self = stream_create(from->format, from->first_tick);
-    if (!self)
+    if (!self || !states_fork(&self->baseline, &from->baseline)) {
+        free(self);
         return NULL;
-    // Its plain baseline starts empty, which costs no more than a few repeated states.
+    }
     self->next_tick = from->next_tick;
     self->place = from->place;
     return self;
@@ -46,7 +48,7 @@ void stream_leave(room_member *member)
     if (--self->member_count > 0)
         return;
     LIST_REMOVE(self, link);
-    plain_baseline_release(&self->baseline);
+    states_release(&self->baseline);
     free(self);
 }
 
@@ -75,6 +77,13 @@ static bool add_events(const stream *self, const audience *room, Orrery__V1__Sna
            (!snapshot->keyframe || world_list_touching(room->world, arena, snapshot));
 }
 
+static bool collect(const stream *self, const audience *room, wire_arena *arena,
+                    world_changes *changes)
+{
+    return world_changes_since(room->world, self->place.revision, arena, changes) &&
+           add_events(self, room, &changes->snapshot, arena);
+}
+
 static parcel *wrap(const stream *self, world_changes *changes, bool paused)
 {
     changes->snapshot.has_paused = changes->snapshot.paused = paused;
@@ -96,19 +105,20 @@ static parcel *wrap(const stream *self, world_changes *changes, bool paused)
 parcel *stream_encode(stream *self, const audience *room, bool paused, const stream *joined,
                       stream_cost *cost)
 {
-    (void)joined;
     // The world's own memory cap bounds what it can have to tell.
     wire_arena arena = {.limit_bytes = SIZE_MAX};
     world_changes changes;
     parcel *made = NULL;
-    if (world_changes_since(room->world, self->place.revision, &arena, &changes) &&
-        plain_add_states(&self->baseline, self->format.velocities, &changes, &arena) &&
-        add_events(self, room, &changes.snapshot, &arena))
-        made = wrap(self, &changes, paused);
+    if (collect(self, room, &arena, &changes)) {
+        cost->bodies = changes.body_count + (joined ? joined->baseline.compact.table.count : 0);
+        if (states_add(&self->baseline, joined ? &joined->baseline : NULL, room->world, &changes,
+                       &arena))
+            made = wrap(self, &changes, paused);
+    }
     wire_arena_release(&arena);
     if (!made)
         return NULL;
-    *cost = (stream_cost){made->frame->size, changes.body_count};
+    cost->bytes = made->frame->size;
     self->place =
         (stream_place){world_revision(room->world), made->tick,
                        self->format.events ? event_log_end(&room->log) : NO_EVENT_OWED, paused};

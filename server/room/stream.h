@@ -3,7 +3,7 @@
 #define ORRERY_ROOM_STREAM_H
 
 #include "room/audience.h"
-#include "room/plain.h"
+#include "room/states.h"
 
 /// For `next_event`: it wants none, or has had no keyframe yet.
 #define NO_EVENT_OWED UINT64_MAX
@@ -11,8 +11,7 @@
 typedef struct stream_format {
     /// From 1 to the tick rate.
     uint32_t rate;
-    Orrery__V1__Encoding encoding;
-    bool velocities, events;
+    bool is_compact, velocities, events;
 } stream_format;
 
 /// How far a stream has got: the room as of its last snapshot.
@@ -34,7 +33,7 @@ typedef struct stream {
     /// Whether a snapshot is overdue because its member's gate was shut.
     bool held_up;
     stream_place place;
-    plain_baseline baseline;
+    state_baseline baseline;
 } stream;
 
 static inline bool stream_is_new(const stream *self)

@@ -31,6 +31,8 @@ static void file_reply(talker *self, const reply *answer)
             self->reply_to[self->reply_capacity++] = NULL;
     }
     assert_null(self->reply_to[answer->sequence]);
+    if (answer->result_case == ORRERY__V1__REPLY__RESULT_JOINED && answer->joined->precision)
+        view_expect_compact(&self->view, answer->joined->precision);
     self->reply_to[answer->sequence] = self->replies[self->reply_count++] = answer;
 }
 

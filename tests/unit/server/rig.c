@@ -78,7 +78,8 @@ static size_t carry(rig_link *self, const shared_frame *frame, size_t offset)
         offset -= skipped;
         self->window_bytes -= size;
         carried += size;
-        talker_receive(&self->talker, (wire_bytes){piece.data + skipped, size});
+        (self->divert ? self->divert : talker_receive)(&self->talker,
+                                                       (wire_bytes){piece.data + skipped, size});
     }
     return carried;
 }

@@ -39,6 +39,8 @@ typedef struct rig_link {
     connection *connection;
     /// How many more bytes it will take. Use `rig_let_read` to raise it.
     size_t window_bytes;
+    /// If it is set, it gets the bytes instead of the talker.
+    void (*divert)(talker *client, wire_bytes bytes);
     bool reading, output_ended;
     /// What the client has sent and the server has not read.
     uint8_t *unread;
