@@ -103,9 +103,11 @@ static bool populate(world *self, const Orrery__V1__Scene *scene, wire_error *er
         if (!world_add_force(self, scene->forces[i], error))
             return wire_error_in_field(error, "forces[%zu]", i);
     self->oldest_revision = ++self->revision;
+    if (!world_load_players(self, scene, error))
+        return false;
     if (world_limits_sight(self) && !(survey_hold(self) && survey_catch_up(self->survey)))
         return world_out_of_memory(&self->memory, error);
-    return world_load_players(self, scene, error) && world_load_timeline(self, scene, error);
+    return world_load_timeline(self, scene, error);
 }
 
 static world *build(const Orrery__V1__Scene *scene, const world_settings *settings,
