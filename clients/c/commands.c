@@ -10,7 +10,24 @@
 
 static uint64_t send_command(orr_client *client, Orrery__V1__Command *command)
 {
+    if (client->aimed_tick > 0) {
+        command->has_tick = true;
+        command->tick = client->aimed_tick;
+    }
+    client->aimed_tick = 0;
     return REQUEST(client, COMMAND, command, command);
+}
+
+// A command that cannot be read uses up the aim all the same.
+static uint64_t send_none(orr_client *client)
+{
+    client->aimed_tick = 0;
+    return 0;
+}
+
+void orr_client_aim_next(orr_client *client, uint64_t tick)
+{
+    client->aimed_tick = tick;
 }
 
 uint64_t orr_client_command(orr_client *client, const char *command_json)
@@ -18,7 +35,7 @@ uint64_t orr_client_command(orr_client *client, const char *command_json)
     wire_arena arena = {0};
     Orrery__V1__Command *command =
         read_json(client, &orrery__v1__command__descriptor, "command", command_json, 0, &arena);
-    uint64_t request = command ? send_command(client, command) : 0;
+    uint64_t request = command ? send_command(client, command) : send_none(client);
     wire_arena_release(&arena);
     return request;
 }
@@ -28,7 +45,7 @@ uint64_t orr_client_spawn(orr_client *client, const char *body_json)
     wire_arena arena = {0};
     Orrery__V1__Body *body =
         read_json(client, &orrery__v1__body__descriptor, "body", body_json, 0, &arena);
-    uint64_t request = body ? COMMAND(client, SPAWN, spawn, body) : 0;
+    uint64_t request = body ? COMMAND(client, SPAWN, spawn, body) : send_none(client);
     wire_arena_release(&arena);
     return request;
 }
@@ -116,4 +133,14 @@ uint64_t orr_client_set_motor(orr_client *client, orr_client_ref joint, double s
     change.joint = &ref;
     change.motor = &motor;
     return COMMAND(client, SET_JOINT, set_joint, &change);
+}
+
+uint64_t orr_client_set_game_state(orr_client *client, const char *key, const char *json,
+                                   bool hidden)
+{
+    Orrery__V1__SetGameState change = ORRERY__V1__SET_GAME_STATE__INIT;
+    change.key = (char *)key;
+    change.json = (char *)json;
+    change.has_hidden = change.hidden = hidden;
+    return COMMAND(client, SET_GAME_STATE, set_game_state, &change);
 }

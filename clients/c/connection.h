@@ -4,7 +4,10 @@
 
 #include <orrery/client.h>
 
+#include "outbound.h"
 #include "room_mirror.h"
+#include "stay.h"
+#include "text_copy.h"
 #include "wire/arena.h"
 #include "wire/frame.h"
 
@@ -16,15 +19,6 @@
 /// after that too, so a field that is added later must start beyond it.
 #define SIZE_THROUGH(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
 
-typedef struct pending_request {
-    uint64_t sequence;
-    /// Its last byte's place in the whole stream, and when that was sent.
-    uint64_t end_offset, sent_us;
-    orr_client_request_kind kind;
-    /// A keep-alive, whose reply is no event.
-    bool internal;
-} pending_request;
-
 /// How a transport that owns a client hears of the caller's calls.
 typedef struct client_transport {
     void (*output_ready)(struct client_transport *transport);
@@ -34,13 +28,32 @@ typedef struct client_transport {
 
 typedef enum client_phase {
     PHASE_GREETING,
+    PHASE_REJOINING, ///< Welcomed after a drop, and not yet back in the room.
     PHASE_OPEN,
-    PHASE_ENDING, ///< Failing the pending requests.
+    PHASE_WAITING, ///< Between connections.
+    PHASE_ENDING,  ///< Failing the pending requests.
     PHASE_ENDED,
 } client_phase;
 
+/// Attempts at something that may work later.
+typedef struct back_off {
+    uint32_t failures;
+    uint64_t first_failure_us, due_us;
+} back_off;
+
+/// Later requests are held back until a join has its answer, so that it can be tried again.
+typedef struct join_gate {
+    /// `awaited` while it is out; `put_off` while it waits for `retry.due_us`.
+    bool awaited, put_off;
+    back_off retry;
+} join_gate;
+
 struct orr_client {
     orr_client_def def;
+    char *token, *user;
+    orr_client_role highest_role;
+    /// Of the poll that is under way, or the last.
+    uint64_t now_us;
     client_phase phase;
     client_transport *transport;
 
@@ -53,27 +66,37 @@ struct orr_client {
     bool input_closed;
 
     byte_queue output;
-    /// The hello is the first `hello_bytes` of the stream; the rest waits for the welcome.
-    uint64_t hello_bytes, sent_bytes, hello_sent_us;
-    /// `pending_request`s in order of sequence. The last `unsent_requests` have no `sent_us` yet.
+    uint64_t sent_bytes, hello_sent_us;
+    /// `pending_request`s in order: those that are sent, then `unsent_requests` that are in
+    /// `output`, then `held_requests` that are not yet.
     byte_queue pending;
-    size_t unsent_requests;
-    uint64_t last_sequence;
+    size_t unsent_requests, held_requests, packed_bytes;
+    uint64_t last_number;
+    /// A request's sequence is its number plus this: each further try of a join takes one.
+    uint64_t sequence_offset;
+    join_gate join;
+    /// For the next command, or 0.
+    uint64_t aimed_tick;
+
+    bool ever_connected, token_refused;
+    /// It has no failures unless a drop is under way.
+    back_off redial;
+    /// How long nothing has been heard, counted up to `quiet_counted_us`.
+    uint64_t quiet_us, quiet_counted_us;
 
     uint64_t round_trip_us;
-    uint64_t keep_alive_due_us, acknowledge_due_us;
-    bool keep_alive_pending, acknowledge_owed;
+    uint64_t keep_alive_due_us;
+    bool keep_alive_pending;
     /// Whether the server owes a sign of life, and since when.
     bool awaiting;
     uint64_t awaiting_since_us;
 
     room_mirror mirror;
+    room_stay stay;
+    /// `orr_client_event`s that follow the mirror's changes. They may point into `arena`.
+    byte_queue queued_events;
     /// A snapshot's event waits here until its other events are out. Its kind is 0 otherwise.
     orr_client_event held_event;
-    /// Its incidents that are not yet out, which are in `arena`, and the one that `event` has.
-    Orrery__V1__Event *const *incidents;
-    size_t incident_count;
-    orr_client_incident incident;
     orr_client_event event;
 
     orr_client_status end_status;
@@ -87,15 +110,14 @@ void client_free(orr_client *client);
 WIRE_PRINTF(3)
 void client_end(orr_client *client, orr_client_status status, const char *format, ...);
 
-/// Queues a message that gets no reply. Returns false with `request_error` set.
-bool client_send(orr_client *client, const Orrery__V1__ClientMessage *message);
+/// A null message becomes an empty one. If memory is out it ends the connection, and returns false.
+bool client_queue_event(orr_client *client, orr_client_event event);
 
-/// Numbers and queues a request. Returns 0 with `request_error` set.
-uint64_t client_request(orr_client *client, Orrery__V1__ClientMessage *message,
-                        orr_client_request_kind kind, bool internal);
-
-/// Takes the sent request with this number out of those pending.
-bool client_take_pending(orr_client *client, uint64_t sequence, pending_request *request);
+static inline void client_note_life(orr_client *client)
+{
+    client->awaiting = false;
+    client->quiet_us = 0;
+}
 
 /// Queues a ping whose reply is no event, unless one is pending.
 void client_keep_alive(orr_client *client);

@@ -1,8 +1,10 @@
 // Turns the server's messages into events.
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "connection.h"
-#include "reports.h"
+#include "reconnect.h"
+#include "results.h"
 #include "wire/decode.h"
 
 // A welcome is a few dozen bytes. With a low cap, another kind of server is noticed at once.
@@ -21,13 +23,6 @@ static void end_with(orr_client *client, const wire_error *error)
                    error->message);
 }
 
-static void describe_error(orr_client_event *event, const Orrery__V1__Error *error)
-{
-    bool coded = error && (int)error->code > 0 && (int)error->code < ORR_CLIENT_CONNECTION_LOST;
-    event->status = coded ? (orr_client_status)error->code : ORR_CLIENT_UNKNOWN_ERROR;
-    event->message = error && error->message ? error->message : "the server gave no reason";
-}
-
 static uint64_t time_since_us(const orr_client *client, uint64_t then_us)
 {
     return client->received_us > then_us ? client->received_us - then_us : 0;
@@ -43,172 +38,88 @@ static bool on_welcome(orr_client *client, const Orrery__V1__Welcome *welcome, w
                    welcome->version, PROTOCOL_VERSION);
         return true;
     }
-    client->phase = PHASE_OPEN;
+    if (welcome->user && !replace_text(&client->user, welcome->user))
+        return wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
+    client->highest_role = (orr_client_role)welcome->role;
     client->awaiting = false;
     client->keep_alive_due_us = client->received_us + KEEP_ALIVE_INTERVAL_US;
     client->round_trip_us = time_since_us(client, client->hello_sent_us);
+    if (client->ever_connected) {
+        reconnect_on_welcome(client);
+        return true;
+    }
+    client->ever_connected = true;
+    client->phase = PHASE_OPEN;
+    client_release_requests(client);
     client->event.kind = ORR_CLIENT_EVENT_CONNECTED;
     if (welcome->server_version)
         client->event.message = welcome->server_version;
     return true;
 }
 
-static bool list_rooms(orr_client *client, const Orrery__V1__RoomList *list,
-                       orr_client_event *event, wire_error *error)
+static bool take_success(orr_client *client, const Orrery__V1__Reply *reply,
+                         pending_request *request, orr_client_event *event, wire_error *error)
 {
-    if (list->n_rooms == 0)
-        return true;
-    orr_client_room *rooms = wire_arena_allocate(&client->arena, list->n_rooms, sizeof *rooms);
-    const orr_client_room **pointers =
-        wire_arena_allocate(&client->arena, list->n_rooms, sizeof *pointers);
-    if (!rooms || !pointers)
-        return wire_fail(error, WIRE_CODE(LIMIT), "out of memory for the list of rooms");
-    for (size_t i = 0; i < list->n_rooms; i++) {
-        rooms[i] = room_from_info(list->rooms[i]);
-        pointers[i] = &rooms[i];
-    }
-    event->rooms = pointers;
-    event->room_count = list->n_rooms;
-    return true;
-}
-
-static bool list_materials(orr_client *client, const Orrery__V1__MaterialList *list,
-                           orr_client_event *event, wire_error *error)
-{
-    const size_t count = list->n_materials;
-    orr_client_material *materials = wire_arena_allocate(&client->arena, count, sizeof *materials);
-    const orr_client_material **pointers =
-        wire_arena_allocate(&client->arena, count, sizeof *pointers);
-    if (!materials || !pointers)
-        return wire_fail(error, WIRE_CODE(LIMIT), "out of memory for the list of materials");
-    for (size_t i = 0; i < count; i++) {
-        materials[i] = material_from_message(list->materials[i]);
-        pointers[i] = &materials[i];
-    }
-    event->materials = pointers;
-    event->material_count = count;
-    return true;
-}
-
-static bool list_hits(orr_client *client, const Orrery__V1__QueryResult *result,
-                      orr_client_event *event, wire_error *error)
-{
-    const size_t count = result->n_hits;
-    orr_client_hit *hits = wire_arena_allocate(&client->arena, count, sizeof *hits);
-    const orr_client_hit **pointers = wire_arena_allocate(&client->arena, count, sizeof *pointers);
-    if (!hits || !pointers)
-        return wire_fail(error, WIRE_CODE(LIMIT), "out of memory for a query's hits");
-    for (size_t i = 0; i < count; i++) {
-        hits[i] = hit_from_message(result->hits[i]);
-        pointers[i] = &hits[i];
-    }
-    event->hits = pointers;
-    event->hit_count = count;
-    event->truncated = result->truncated;
-    return true;
-}
-
-static bool take_ground(orr_client *client, const Orrery__V1__Ground *ground,
-                        orr_client_event *event, wire_error *error)
-{
-    Orrery__V1__QueryHit hit = ORRERY__V1__QUERY_HIT__INIT, *hits = &hit;
-    hit.body = ground->body;
-    hit.body_name = ground->body_name;
-    hit.normal = ground->normal;
-    hit.n_normal = ground->n_normal;
-    const Orrery__V1__QueryResult result = {.hits = &hits, .n_hits = ground->body != 0};
-    return list_hits(client, &result, event, error);
-}
-
-static bool take_joint_state(orr_client *client, const Orrery__V1__JointState *from,
-                             orr_client_event *event, wire_error *error)
-{
-    orr_client_joint_state *state = wire_arena_allocate(&client->arena, 1, sizeof *state);
-    if (!state)
-        return wire_fail(error, WIRE_CODE(LIMIT), "out of memory for a joint's state");
-    *state = joint_state_from_message(from);
-    event->id = from->id;
-    event->joint_state = state;
-    return true;
-}
-
-static bool take_result(orr_client *client, const Orrery__V1__Reply *reply, orr_client_event *event,
-                        wire_error *error)
-{
-    if (reply->result_case == ORRERY__V1__REPLY__RESULT_ERROR) {
-        describe_error(event, reply->error);
-        return true;
-    }
-    if (event->request_kind == ORR_CLIENT_REQUEST_JOIN) {
-        bool joined = reply->result_case == ORRERY__V1__REPLY__RESULT_JOINED;
-        client->acknowledge_owed = false;
-        return mirror_enter(&client->mirror, joined ? reply->joined : NULL, &client->def, error);
-    }
-    if (event->request_kind == ORR_CLIENT_REQUEST_LEAVE)
-        mirror_clear(&client->mirror);
-
-    switch (reply->result_case) {
-    case ORRERY__V1__REPLY__RESULT_ID:
-        event->id = reply->id;
-        return true;
-    case ORRERY__V1__REPLY__RESULT_PONG:
-        event->server_time_us = reply->pong->server_time_us;
+    if (request->kind == ORR_CLIENT_REQUEST_JOIN)
+        return stay_begin(client, request, reply, error);
+    if (request->kind == ORR_CLIENT_REQUEST_LEAVE)
+        stay_end(client);
+    if (request->kind == ORR_CLIENT_REQUEST_SET_INTEREST)
+        stay_keep_interest(client, request);
+    if (reply->result_case == ORRERY__V1__REPLY__RESULT_PONG)
         client->round_trip_us =
             ((ROUND_TRIP_SMOOTHING - 1) * client->round_trip_us + event->round_trip_us) /
             ROUND_TRIP_SMOOTHING;
-        return true;
-    case ORRERY__V1__REPLY__RESULT_ROOM_LIST:
-        return list_rooms(client, reply->room_list, event, error);
-    case ORRERY__V1__REPLY__RESULT_MATERIAL_LIST:
-        return list_materials(client, reply->material_list, event, error);
-    case ORRERY__V1__REPLY__RESULT_QUERY_RESULT:
-        return list_hits(client, reply->query_result, event, error);
-    case ORRERY__V1__REPLY__RESULT_GROUND:
-        return take_ground(client, reply->ground, event, error);
-    case ORRERY__V1__REPLY__RESULT_JOINT_STATE:
-        return take_joint_state(client, reply->joint_state, event, error);
-    default:
-        return true;
-    }
+    return describe_result(client, reply, event, error);
 }
 
 static bool on_reply(orr_client *client, const Orrery__V1__Reply *reply, wire_error *error)
 {
-    pending_request request;
-    if (!client_take_pending(client, reply->sequence, &request))
+    if (client->phase == PHASE_REJOINING && reply->sequence == client->stay.join_sequence)
+        return reconnect_on_rejoin(client, reply, error);
+    pending_request *found = client_find_pending(client, reply->sequence);
+    if (!found)
         return wire_fail(error, WIRE_CODE(PROTOCOL), "no request %" PRIu64 " awaits a reply",
                          reply->sequence);
     orr_client_event event = {.kind = ORR_CLIENT_EVENT_REPLY,
                               .message = "",
                               .tick = reply->tick,
-                              .request = request.sequence,
-                              .request_kind = request.kind,
-                              .round_trip_us = time_since_us(client, request.sent_us),
+                              .request = found->number,
+                              .request_kind = found->kind,
+                              .round_trip_us = time_since_us(client, found->sent_us),
                               .warnings = (const char *const *)reply->warnings,
                               .warning_count = reply->n_warnings};
-    if (!take_result(client, reply, &event, error)) {
+    if (reply->result_case == ORRERY__V1__REPLY__RESULT_ERROR)
+        describe_error(&event, reply->error);
+    if (found->kind == ORR_CLIENT_REQUEST_JOIN && event.status == ORR_CLIENT_RATE_LIMITED &&
+        reconnect_retry_join(client))
+        return true;
+
+    pending_request request = client_take_pending(client, found);
+    if (event.status == ORR_CLIENT_OK && !take_success(client, reply, &request, &event, error)) {
         // The request is no longer pending, so this is its one reply.
         end_with(client, error);
         event.status = ORR_CLIENT_CONNECTION_LOST;
         event.message = client->end_reason.message;
     }
+    free(request.packed.bytes);
     if (request.internal)
         client->keep_alive_pending = false;
     else
         client->event = event;
+    if (request.kind == ORR_CLIENT_REQUEST_JOIN)
+        client->join = (join_gate){0};
+    client_release_requests(client);
     return true;
 }
 
 static bool on_snapshot(orr_client *client, const Orrery__V1__Snapshot *snapshot, size_t size_bytes,
                         wire_error *error)
 {
-    if (!mirror_apply(&client->mirror, snapshot, client->received_us, error))
+    if (!mirror_apply(&client->mirror, snapshot, client->received_us, error) ||
+        !game_state_apply(client, snapshot, error) || !incidents_begin(client, snapshot, error))
         return false;
-    client->acknowledge_owed = true;
-    // No event is lost before a later keyframe, so only the first needs to say what touches.
-    const bool is_first = client->mirror.snapshots == 1;
-    client->incidents = is_first ? snapshot->touching : snapshot->events;
-    client->incident_count = is_first ? snapshot->n_touching : snapshot->n_events;
+    client->stay.streaming = true;
     client->held_event = (orr_client_event){.kind = ORR_CLIENT_EVENT_SNAPSHOT,
                                             .message = "",
                                             .tick = snapshot->tick,
@@ -219,18 +130,34 @@ static bool on_snapshot(orr_client *client, const Orrery__V1__Snapshot *snapshot
 
 static void on_room_closed(orr_client *client, const Orrery__V1__RoomClosed *closed)
 {
+    orr_client_event event = {.kind = ORR_CLIENT_EVENT_ROOM_CLOSED};
+    describe_error(&event, closed->reason);
     if (!client->mirror.name)
         return;
-    mirror_clear(&client->mirror);
-    client->event.kind = ORR_CLIENT_EVENT_ROOM_CLOSED;
-    describe_error(&client->event, closed->reason);
+    // The server that takes this one's place may have the room.
+    if (event.status == ORR_CLIENT_SHUTTING_DOWN && client_reconnects(client)) {
+        client_drop(client, event.status, event.message);
+        return;
+    }
+    stay_end(client);
+    client->event = event;
 }
 
 static void on_goodbye(orr_client *client, const Orrery__V1__Goodbye *goodbye)
 {
     orr_client_event reason;
     describe_error(&reason, goodbye->reason);
-    client_end(client, reason.status, "%s", reason.message);
+    client_drop(client, reason.status, reason.message);
+}
+
+static void on_game_message(orr_client *client, const Orrery__V1__GameMessage *message)
+{
+    client->event = (orr_client_event){.kind = ORR_CLIENT_EVENT_GAME_MESSAGE,
+                                       .message = "",
+                                       .tick = message->tick,
+                                       .user = message->user,
+                                       .type = message->type ? message->type : "",
+                                       .json = message->json ? message->json : "null"};
 }
 
 static bool on_message(orr_client *client, const Orrery__V1__ServerMessage *message,
@@ -255,6 +182,11 @@ static bool on_message(orr_client *client, const Orrery__V1__ServerMessage *mess
         return true;
     case ORRERY__V1__SERVER_MESSAGE__EVENT_PROBE:
         client_keep_alive(client);
+        return true;
+    case ORRERY__V1__SERVER_MESSAGE__EVENT_ROSTER_EVENT:
+        return roster_apply(client, message->roster_event, error);
+    case ORRERY__V1__SERVER_MESSAGE__EVENT_GAME_MESSAGE:
+        on_game_message(client, message->game_message);
         return true;
     default: // From a newer server.
         return true;

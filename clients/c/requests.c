@@ -79,11 +79,43 @@ uint64_t orr_client_close_room(orr_client *client, const char *room)
     return REQUEST(client, CLOSE_ROOM, close_room, &closing);
 }
 
+// `message` borrows from `def` and from `body`.
+static bool make_interest(orr_client *client, const orr_client_interest_def *def,
+                          Orrery__V1__Interest *message, Orrery__V1__Ref *body)
+{
+    orr_client_interest_def wanted = orr_default_client_interest();
+    if (def && !complete_def(client, &wanted, sizeof wanted,
+                             SIZE_THROUGH(orr_client_interest_def, bytes_per_second), def))
+        return false;
+    const double *point = wanted.point;
+    orrery__v1__interest__init(message);
+    SET_NUMBERS(*message, point, 3);
+    *body = make_ref(wanted.body);
+    message->body = wanted.body.id || wanted.body.name ? body : NULL;
+    message->has_radius = wanted.radius != 0;
+    message->radius = wanted.radius;
+    message->has_bytes_per_second = wanted.bytes_per_second != 0;
+    message->bytes_per_second = wanted.bytes_per_second;
+    return true;
+}
+
+uint64_t orr_client_set_interest(orr_client *client, const orr_client_interest_def *def)
+{
+    Orrery__V1__Interest interest;
+    Orrery__V1__Ref body;
+    if (!make_interest(client, def, &interest, &body))
+        return 0;
+    return REQUEST(client, SET_INTEREST, set_interest, &interest);
+}
+
 uint64_t orr_client_join(orr_client *client, const orr_client_join_def *def)
 {
     orr_client_join_def wanted = orr_default_client_join(NULL, ORR_CLIENT_ROLE_SPECTATOR);
-    if (!complete_def(client, &wanted, sizeof wanted, SIZE_THROUGH(orr_client_join_def, events),
-                      def))
+    Orrery__V1__Interest interest;
+    Orrery__V1__Ref body;
+    if (!complete_def(client, &wanted, sizeof wanted,
+                      SIZE_THROUGH(orr_client_join_def, template_name), def) ||
+        !make_interest(client, wanted.interest, &interest, &body))
         return 0;
     Orrery__V1__Join join = ORRERY__V1__JOIN__INIT;
     join.room = (char *)wanted.room;
@@ -92,6 +124,10 @@ uint64_t orr_client_join(orr_client *client, const orr_client_join_def *def)
     join.snapshot_rate = wanted.snapshot_rate;
     join.has_velocities = join.velocities = wanted.velocities;
     join.has_events = join.events = wanted.events;
+    join.has_encoding = true;
+    join.encoding = (Orrery__V1__Encoding)wanted.encoding;
+    join.interest = wanted.interest ? &interest : NULL;
+    join.template_ = (char *)wanted.template_name;
     return REQUEST(client, JOIN, join, &join);
 }
 
@@ -136,4 +172,21 @@ uint64_t orr_client_step(orr_client *client)
 {
     Orrery__V1__Step step = ORRERY__V1__STEP__INIT;
     return REQUEST(client, STEP, step, &step);
+}
+
+uint64_t orr_client_get_game_state(orr_client *client, bool hidden)
+{
+    Orrery__V1__GetGameState get = ORRERY__V1__GET_GAME_STATE__INIT;
+    get.has_hidden = get.hidden = hidden;
+    return REQUEST(client, GET_GAME_STATE, get_game_state, &get);
+}
+
+uint64_t orr_client_send_message(orr_client *client, const char *type, const char *json,
+                                 const char *to)
+{
+    Orrery__V1__GameMessage message = ORRERY__V1__GAME_MESSAGE__INIT;
+    message.type = (char *)type;
+    message.json = (char *)json;
+    message.to = (char *)to;
+    return REQUEST(client, GAME_MESSAGE, game_message, &message);
 }

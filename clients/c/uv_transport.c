@@ -8,12 +8,14 @@
 #include <uv.h>
 
 #include "address.h"
-#include "connection.h"
+#include "reconnect.h"
 
-// Drives keep-alives, time-outs and the last acknowledgement when nothing arrives.
+// Drives keep-alives and time-outs when nothing arrives.
 #define POLL_INTERVAL_MS 250
 // One read takes the snapshot of a few hundred bodies; one write is what waits for a full socket.
 #define CHUNK_BYTES 16384
+// A slow program may take long over one read, and its acknowledgements must not wait for that.
+#define MAX_HOLD_US 2000
 
 typedef struct transport {
     client_transport hooks;
@@ -31,12 +33,16 @@ typedef struct transport {
 
     /// Handles and look-ups that libuv still holds. The last to finish frees everything.
     int outstanding;
-    bool resolving, socket_open, connected, writing, dispatching, destroyed;
+    /// Whether a new connection is wanted, once the last look-up and socket are done with.
+    bool dial_wanted;
+    bool resolving, socket_open, socket_closing, connected, writing, dispatching, destroyed;
     char incoming[CHUNK_BYTES], outgoing[CHUNK_BYTES];
 } transport;
 
 static void connect_to_next_address(transport *self);
 static void flush(transport *self);
+static void on_timer(uv_timer_t *timer);
+static void resolve(transport *self);
 
 static uint64_t now_us(void)
 {
@@ -60,39 +66,73 @@ static void on_timer_closed(uv_handle_t *handle)
 static void on_socket_closed(uv_handle_t *handle)
 {
     transport *self = handle->data;
+    self->socket_closing = self->writing = false;
     if (self->next_address)
         connect_to_next_address(self);
+    else
+        resolve(self);
     release(self);
 }
 
 static void close_socket(transport *self)
 {
-    if (self->socket_open)
+    if (self->socket_open) {
+        self->socket_closing = true;
         uv_close((uv_handle_t *)&self->socket, on_socket_closed);
+    }
     self->socket_open = self->connected = false;
+}
+
+static void hang_up(transport *self)
+{
+    self->next_address = NULL;
+    self->dial_wanted = false;
+    if (self->resolving)
+        uv_cancel((uv_req_t *)&self->resolver);
+    close_socket(self);
 }
 
 // Lets the loop end, though the client lives on until it is destroyed.
 static void stop(transport *self)
 {
-    self->next_address = NULL;
-    if (self->resolving)
-        uv_cancel((uv_req_t *)&self->resolver);
-    close_socket(self);
+    hang_up(self);
     uv_timer_stop(&self->timer);
+}
+
+static void act_on(transport *self, const orr_client_event *event)
+{
+    if (event->kind == ORR_CLIENT_EVENT_DIAL) {
+        hang_up(self);
+        self->dial_wanted = true;
+        resolve(self);
+        return;
+    }
+    if (event->kind == ORR_CLIENT_EVENT_DISCONNECTED)
+        stop(self);
+    self->on_event(self->user, self->client, event);
 }
 
 static void dispatch(transport *self)
 {
     self->dispatching = true;
     const orr_client_event *event;
-    uint64_t started_us = now_us();
-    while (!self->destroyed && (event = orr_client_poll(self->client, started_us))) {
-        if (event->kind == ORR_CLIENT_EVENT_DISCONNECTED)
-            stop(self);
-        self->on_event(self->user, self->client, event);
+    for (uint64_t polled_us = now_us(), flushed_us = polled_us;
+         !self->destroyed && (event = orr_client_poll(self->client, polled_us));
+         polled_us = now_us()) {
+        if (polled_us - flushed_us >= MAX_HOLD_US) {
+            flush(self);
+            flushed_us = polled_us;
+        }
+        act_on(self, event);
     }
     self->dispatching = false;
+    if (self->destroyed)
+        return;
+    if (self->client->phase == PHASE_WAITING)
+        hang_up(self);
+    const uint64_t wait_us = reconnect_wait_us(self->client);
+    if (wait_us / 1000 < POLL_INTERVAL_MS)
+        uv_timer_start(&self->timer, on_timer, wait_us / 1000 + 1, POLL_INTERVAL_MS);
     flush(self);
 }
 
@@ -107,8 +147,8 @@ static void lose(transport *self, const char *what, int uv_error)
     wire_error reason;
     wire_fail(&reason, WIRE_CODE(UNSPECIFIED), "%s: %s", what, uv_strerror(uv_error));
     orr_client_connection_lost(self->client, reason.message);
-    stop(self);
-    uv_timer_start(&self->timer, on_timer, 0, 0);
+    hang_up(self);
+    uv_timer_start(&self->timer, on_timer, 0, POLL_INTERVAL_MS);
 }
 
 // After a failure `writing` stays set. The reading side ends the connection, once it has taken in
@@ -209,9 +249,15 @@ static void on_resolved(uv_getaddrinfo_t *request, int status, struct addrinfo *
 {
     transport *self = request->data;
     self->resolving = false;
+    uv_freeaddrinfo(self->addresses);
     self->addresses = addresses;
-    bool wanted = !self->destroyed && !self->client->input_closed;
-    if (wanted && status < 0) {
+    bool wanted =
+        !self->destroyed && self->client->phase == PHASE_GREETING && !self->client->input_closed;
+    // A look-up that outlasted its attempt serves the next one, unless it was cancelled in time.
+    self->dial_wanted = wanted && status == UV_EAI_CANCELED;
+    if (self->dial_wanted) {
+        resolve(self);
+    } else if (wanted && status < 0) {
         lose(self, "cannot find the host", status);
     } else if (wanted) {
         self->next_address = addresses;
@@ -220,13 +266,12 @@ static void on_resolved(uv_getaddrinfo_t *request, int status, struct addrinfo *
     release(self);
 }
 
-static void resolve(transport *self, const char *address)
+// The name is looked up for each connection, since the server may have moved.
+static void resolve(transport *self)
 {
-    if (!address || !address_parse(address, &self->address)) {
-        client_end(self->client, ORR_CLIENT_INVALID,
-                   "an address is HOST or HOST:PORT, with a port from 1 to 65535");
+    if (!self->dial_wanted || self->resolving || self->socket_closing)
         return;
-    }
+    self->dial_wanted = false;
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     int status = uv_getaddrinfo(self->timer.loop, &self->resolver, on_resolved, self->address.host,
                                 self->address.port, &hints);
@@ -284,6 +329,11 @@ orr_client *orr_client_uv_connect(uv_loop_t *loop, const char *address, const or
     self->timer.data = self->socket.data = self;
     self->resolver.data = self->connector.data = self->writer.data = self;
     uv_timer_start(&self->timer, on_timer, 0, POLL_INTERVAL_MS);
-    resolve(self, address);
+    self->dial_wanted = address && address_parse(address, &self->address);
+    if (self->dial_wanted)
+        resolve(self);
+    else
+        client_end(client, ORR_CLIENT_INVALID,
+                   "an address is HOST or HOST:PORT, with a port from 1 to 65535");
     return client;
 }

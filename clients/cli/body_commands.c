@@ -14,14 +14,14 @@ enum {
     VECTOR_OPERAND = 2
 };
 
-static int run_as_player(const invocation *call, uv_loop_t *loop,
-                         uint64_t (*request)(const errand *job, orr_client *client))
+static int run_on_body(const invocation *call, uv_loop_t *loop,
+                       uint64_t (*request)(const errand *job, orr_client *client))
 {
     double vector[3];
     const int count = call->operand_count - VECTOR_OPERAND;
     if (!read_vector_operands(call, VECTOR_OPERAND, count, vector))
         return EXIT_USAGE;
-    errand job = {call, ORR_CLIENT_ROLE_PLAYER, request, .is_flat = count == 2,
+    errand job = {call, IN_ROOM, request, .is_flat = count == 2,
                   .vector = count > 0 ? vector : NULL};
     job.body_text = call->operands[BODY_OPERAND];
     job.body = body_operand(job.body_text);
@@ -42,7 +42,7 @@ static void print_id(const errand *job, const orr_client_event *reply)
 
 int run_spawn(const invocation *call, uv_loop_t *loop)
 {
-    errand job = {call, ORR_CLIENT_ROLE_PLAYER, request_spawn, .print = print_id};
+    errand job = {call, IN_ROOM, request_spawn, .print = print_id};
     return run_errand(&job, loop);
 }
 
@@ -53,7 +53,7 @@ static uint64_t request_command(const errand *job, orr_client *client)
 
 int run_command(const invocation *call, uv_loop_t *loop)
 {
-    errand job = {call, ORR_CLIENT_ROLE_PLAYER, request_command, .print = print_id};
+    errand job = {call, IN_ROOM, request_command, .print = print_id};
     return run_errand(&job, loop);
 }
 
@@ -64,7 +64,7 @@ static uint64_t request_remove(const errand *job, orr_client *client)
 
 int run_remove(const invocation *call, uv_loop_t *loop)
 {
-    return run_as_player(call, loop, request_remove);
+    return run_on_body(call, loop, request_remove);
 }
 
 static uint64_t request_impulse(const errand *job, orr_client *client)
@@ -75,7 +75,7 @@ static uint64_t request_impulse(const errand *job, orr_client *client)
 
 int run_impulse(const invocation *call, uv_loop_t *loop)
 {
-    return run_as_player(call, loop, request_impulse);
+    return run_on_body(call, loop, request_impulse);
 }
 
 static uint64_t request_force(const errand *job, orr_client *client)
@@ -87,7 +87,7 @@ static uint64_t request_force(const errand *job, orr_client *client)
 int run_force(const invocation *call, uv_loop_t *loop)
 {
     if (call->operand_count > VECTOR_OPERAND || call->flags[FLAG_TORQUE].given)
-        return run_as_player(call, loop, request_force);
+        return run_on_body(call, loop, request_force);
     misuse(call, "force needs X Y Z, --torque X Y Z, or both");
     return EXIT_USAGE;
 }
@@ -112,7 +112,7 @@ int run_set(const invocation *call, uv_loop_t *loop)
     }
     for (flag_id id = 0; id < FLAG_IDS; id++)
         if (call->flags[id].given && call->command->flags & FLAG_BIT(id))
-            return run_as_player(call, loop, request_set);
+            return run_on_body(call, loop, request_set);
     misuse(call, "set needs --position, --rotation, --angle, --velocity or --angular-velocity");
     return EXIT_USAGE;
 }
@@ -125,7 +125,7 @@ static uint64_t request_steer(const errand *job, orr_client *client)
 int run_steer(const invocation *call, uv_loop_t *loop)
 {
     if (call->operand_count > VECTOR_OPERAND || call->flags[FLAG_JUMP].given)
-        return run_as_player(call, loop, request_steer);
+        return run_on_body(call, loop, request_steer);
     misuse(call, "steer needs X Y Z, --jump, or both");
     return EXIT_USAGE;
 }
@@ -139,5 +139,5 @@ static uint64_t request_motor(const errand *job, orr_client *client)
 
 int run_motor(const invocation *call, uv_loop_t *loop)
 {
-    return run_as_player(call, loop, request_motor);
+    return run_on_body(call, loop, request_motor);
 }

@@ -16,6 +16,7 @@ enum {
 typedef enum flag_id {
     FLAG_SERVER,
     FLAG_TOKEN,
+    FLAG_USER,
     FLAG_HELP,
     FLAG_VERSION,
     FLAG_ROOMS,
@@ -27,6 +28,10 @@ typedef enum flag_id {
     FLAG_RATE,
     FLAG_VELOCITIES,
     FLAG_ENCODING,
+    FLAG_FOLLOW,
+    FLAG_AT,
+    FLAG_RADIUS,
+    FLAG_BUDGET,
     FLAG_IMPULSE_RATE,
     FLAG_IMPULSE_SIZE,
     FLAG_PING_RATE,
@@ -47,12 +52,21 @@ typedef enum flag_id {
     FLAG_JUMP,
     FLAG_MAX_FORCE,
     FLAG_EVENTS,
+    FLAG_GAME,
+    FLAG_HIDDEN,
+    FLAG_TO,
+    FLAG_SECRET_FILE,
+    FLAG_ROLE,
+    FLAG_ROOM,
+    FLAG_TEMPLATE,
+    FLAG_EXPIRES_IN,
     FLAG_JSON,
     FLAG_IDS,
 } flag_id;
 
 #define FLAG_BIT(id) (UINT64_C(1) << (id))
 #define MAX_OPERANDS 8
+#define MAX_REPEATS 64
 
 /// Holds the default if the flag was not given.
 typedef struct flag_value {
@@ -61,6 +75,9 @@ typedef struct flag_value {
     bool is_flat;
     const char *text;
     double numbers[4];
+    /// Of a flag that may be repeated.
+    const char *list[MAX_REPEATS];
+    size_t list_count;
 } flag_value;
 
 /// A command line, read and checked against its command.

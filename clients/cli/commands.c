@@ -7,7 +7,9 @@
 
 #define TAKES(count) (1U << (count))
 #define HELP_COLUMN 38
-#define STREAM_FLAGS (FLAG_BIT(FLAG_JSON) | FLAG_BIT(FLAG_RATE) | FLAG_BIT(FLAG_ENCODING))
+#define STREAM_FLAGS                                                                               \
+    (FLAG_BIT(FLAG_JSON) | FLAG_BIT(FLAG_RATE) | FLAG_BIT(FLAG_ENCODING) | FLAG_BIT(FLAG_FOLLOW) | \
+     FLAG_BIT(FLAG_AT) | FLAG_BIT(FLAG_RADIUS) | FLAG_BIT(FLAG_BUDGET))
 #define QUERY_FLAGS                                                                                \
     (FLAG_BIT(FLAG_IGNORE) | FLAG_BIT(FLAG_LAYERS) | FLAG_BIT(FLAG_SENSORS) | FLAG_BIT(FLAG_JSON))
 
@@ -35,12 +37,18 @@ const command commands[] = {
      "snapshot, and with --json a state line with every body. A paused room sends a snapshot\n"
      "only when it changes. A lost connection is made again.\n\n"
      "--events prints a line for each event instead of the tables, or among the state lines. Only\n"
-     "bodies with contact_events report their contacts. Those under way at the join come first.\n\n"
+     "bodies with contact_events report their contacts. Those under way at the join come first.\n"
+     "--game does the same for the roster, the game's state and its messages.\n\n"
      "  orrery watch yard\n"
      "  orrery watch yard --json --count 1          the room as it is now\n"
      "  orrery watch yard --json --rate 60 > run.jsonl\n"
-     "  orrery watch yard --events\n",
-     TAKES(1), STREAM_FLAGS | FLAG_BIT(FLAG_EVENTS) | FLAG_BIT(FLAG_COUNT), run_watch},
+     "  orrery watch yard --events\n"
+     "  orrery watch yard --follow crate --radius 5 --budget 2000\n"
+     "  orrery watch ball --game\n",
+     TAKES(1),
+     STREAM_FLAGS | FLAG_BIT(FLAG_EVENTS) | FLAG_BIT(FLAG_GAME) | FLAG_BIT(FLAG_ROLE) |
+         FLAG_BIT(FLAG_COUNT),
+     run_watch},
     {"spawn", "ROOM BODY_JSON", "add a body, and print its id",
      "BODY_JSON is a body as in a scene file. Quote it for the shell.\n\n"
      "  orrery spawn yard '{\"position\": [0, 5, 0], \"shapes\": [{\"sphere\": {\"radius\": "
@@ -88,9 +96,9 @@ const command commands[] = {
      "  orrery motor yard door 0 --max-force 0               let it swing\n",
      TAKES(3), FLAG_BIT(FLAG_MAX_FORCE), run_motor},
     {"command", "ROOM JSON", "send any command, and print the id of what it adds",
-     "JSON is an entry of a scene's timeline, less its tick. It has one of: spawn, remove,\n"
-     "impulse, set_force, set_state, set_body, set_shape, set_joint, set_material, set_impacts,\n"
-     "move_to, steer, add_joint, add_force, add_rope, add_net.\n"
+     "JSON is an entry of a scene's timeline; with no tick it applies at once. It has one of:\n"
+     "spawn, remove, impulse, set_force, set_state, set_body, set_shape, set_joint, set_material,\n"
+     "set_impacts, move_to, steer, add_joint, add_force, add_rope, add_net, set_game_state.\n"
      "\n"
      "  orrery command yard '{\"add_joint\": {\"name\": \"door\", \"a\": \"crate\",\n"
      "                        \"hinge\": {\"anchor\": [0, 0, 0], \"axis\": [0, 1, 0]}}}'\n"
@@ -104,6 +112,19 @@ const command commands[] = {
      "  orrery command yard '{\"remove\": {\"force\": \"flood\"}}'\n"
      "  orrery command bridge '{\"remove\": {\"joint\": \"deck-0-0/1-0\"}}'\n",
      TAKES(2), 0, run_command},
+    {"game", "ROOM [KEY [JSON]]", "read the game's state, or set one key",
+     "With no KEY it prints the whole state as one JSON object. A KEY that is not set reads as\n"
+     "null, and to set it to null removes it. Only an admin may set one.\n\n"
+     "  orrery game ball\n"
+     "  orrery game ball score\n"
+     "  orrery game yard round 2\n"
+     "  orrery game yard answer '\"north\"' --hidden\n",
+     TAKES(1) | TAKES(2) | TAKES(3), FLAG_BIT(FLAG_HIDDEN), run_game},
+    {"send", "ROOM TYPE [JSON]", "send one of a game's own messages",
+     "A player's goes to the room's rules and its admins, and an admin's to the room's members.\n\n"
+     "  orrery send ball kick --role player --user ann\n"
+     "  orrery send yard notice '\"two minutes left\"' --to ann\n",
+     TAKES(2) | TAKES(3), FLAG_BIT(FLAG_TO) | FLAG_BIT(FLAG_ROLE), run_send},
     {"materials", "ROOM", "list a room's materials and explicit pairs",
      "The values are those in force. To change one:\n"
      "\n"
@@ -148,7 +169,7 @@ const command commands[] = {
      "snapshot; and closes the rooms that it made. Unless --scene is given, a room holds stacks\n"
      "of four 10 kg cubes on a slow turntable, so that each is awake and moves in every snapshot.\n"
      "Players strike random bodies and ping. Ctrl-C ends it early, with a report. Aim it only at\n"
-     "a server of your own.\n\n"
+     "a server of your own. With --radius and no centre, each client follows a body of its own.\n\n"
      "  orrery load --rooms 100 --bodies 64 --clients 400 --rate 30\n"
      "  orrery load --clients 1 --ping-rate 100 --seconds 10 --json       1,000 pings\n"
      "  orrery load yard --clients 200 --players 0                        an audience\n",
@@ -204,5 +225,5 @@ void print_help(const command *topic)
     }
     printf("Usage: orrery %s %s%s[FLAGS]\n\nTo %s.\n\n%s", topic->name, topic->operands,
            *topic->operands ? " " : "", topic->summary, topic->details);
-    print_flags(topic->flags | FLAG_BIT(FLAG_SERVER) | FLAG_BIT(FLAG_TOKEN));
+    print_flags(topic->flags | FLAG_BIT(FLAG_SERVER) | FLAG_BIT(FLAG_TOKEN) | FLAG_BIT(FLAG_USER));
 }

@@ -74,6 +74,8 @@ int fail_to_connect(const invocation *call, const orr_client_event *event)
     if (event->status == ORR_CLIENT_CONNECTION_LOST || event->status == ORR_CLIENT_PROTOCOL ||
         event->status == ORR_CLIENT_TIMED_OUT)
         fputs("Is orrery-server running there? --server HOST:PORT names another.\n", stderr);
+    else if (event->status == ORR_CLIENT_UNAUTHENTICATED)
+        fputs("--token T gives a token, and 'orrery token' makes one.\n", stderr);
     return EXIT_FAILED;
 }
 

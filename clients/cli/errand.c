@@ -2,6 +2,8 @@
 #include "errand.h"
 
 #include "complain.h"
+#include "flags.h"
+#include "link.h"
 
 // The wait before asking again, when our own repeats have run into the server's rate limit.
 #define RETRY_MS 100
@@ -10,15 +12,24 @@ typedef struct runner {
     errand job;
     orr_client *client;
     uv_timer_t retry_timer;
-    bool connected, answered;
+    bool connected, answered, leaving;
     int exit_code;
 } runner;
 
+static void hang_up(runner *self)
+{
+    orr_client_destroy(self->client);
+    uv_close((uv_handle_t *)&self->retry_timer, NULL);
+}
+
+// A seat that is not given up is kept for the room's grace, and may shut another player out.
 static void finish(runner *self, int exit_code)
 {
     self->exit_code = exit_code;
-    orr_client_destroy(self->client);
-    uv_close((uv_handle_t *)&self->retry_timer, NULL);
+    uv_timer_stop(&self->retry_timer);
+    self->leaving = orr_client_joined_room(self->client) && orr_client_leave(self->client) != 0;
+    if (!self->leaving)
+        hang_up(self);
 }
 
 static void make_request(runner *self)
@@ -41,11 +52,13 @@ static void retry_by_name(runner *self)
 static void begin(runner *self)
 {
     self->connected = true;
-    if (!self->job.role) {
+    if (self->job.place == IN_LOBBY) {
         make_request(self);
         return;
     }
-    orr_client_join_def join = orr_default_client_join(self->job.call->operands[0], self->job.role);
+    const orr_client_role role = flag_role(self->job.call);
+    orr_client_join_def join = orr_default_client_join(
+        self->job.call->operands[0], role ? role : orr_client_highest_role(self->client));
     join.snapshot_rate = 0;
     if (orr_client_join(self->client, &join) == 0)
         finish(self, fail("%s", orr_client_error(self->client)));
@@ -85,6 +98,11 @@ static void on_event(void *user, orr_client *client, const orr_client_event *eve
     (void)client;
     runner *self = user;
     const errand *job = &self->job;
+    if (self->leaving) {
+        if (event->request_kind == ORR_CLIENT_REQUEST_LEAVE)
+            hang_up(self);
+        return;
+    }
     if (event->kind == ORR_CLIENT_EVENT_CONNECTED)
         begin(self);
     else if (!self->connected)
@@ -106,10 +124,7 @@ static void on_event(void *user, orr_client *client, const orr_client_event *eve
 int run_errand(const errand *job, uv_loop_t *loop)
 {
     runner self = {.job = *job};
-    orr_client_def def = orr_default_client();
-    def.token = job->call->flags[FLAG_TOKEN].text;
-    self.client =
-        orr_client_uv_connect(loop, job->call->flags[FLAG_SERVER].text, &def, on_event, &self);
+    self.client = link_open(job->call, loop, LINK_ONCE, on_event, &self);
     if (!self.client)
         return fail("out of memory");
     uv_timer_init(loop, &self.retry_timer);

@@ -4,10 +4,14 @@
 
 #include "cli.h"
 
+typedef enum errand_place {
+    IN_LOBBY,
+    IN_ROOM ///< The one that the first operand names, with --role or else the highest allowed.
+} errand_place;
+
 typedef struct errand {
     const invocation *call;
-    /// The role in which to join the room that the first operand names; 0 joins none.
-    orr_client_role role;
+    errand_place place;
     uint64_t (*request)(const struct errand *job, orr_client *client);
     /// May be null.
     void (*print)(const struct errand *job, const orr_client_event *reply);

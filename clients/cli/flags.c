@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +14,8 @@ const flag flags[FLAG_IDS] = {
     [FLAG_SERVER] = {"server", TEXT, "HOST:PORT", "the server", .fallback = "127.0.0.1:7400",
                      .variable = "ORRERY_SERVER"},
     [FLAG_TOKEN] = {"token", TEXT, "T", "proof of identity", .variable = "ORRERY_TOKEN"},
+    [FLAG_USER] = {"user", TEXT, "NAME", "who to be, where no token says",
+                   .variable = "ORRERY_USER"},
     [FLAG_HELP] = {"help", SWITCH, .help = "explain the program, or one command"},
     [FLAG_VERSION] = {"version", SWITCH, .help = "print the release"},
     [FLAG_ROOMS] = {"rooms", WHOLE, "N", "rooms to create", "1", 1, 1e5, NULL},
@@ -26,7 +29,14 @@ const flag flags[FLAG_IDS] = {
     [FLAG_RATE] = {"rate", WHOLE, "HZ", "snapshots a second, up to the tick rate", "30", 1, 1e6,
                    NULL},
     [FLAG_VELOCITIES] = {"velocities", SWITCH, .help = "stream velocities as well as poses"},
-    [FLAG_ENCODING] = {"encoding", TEXT, "NAME", "how snapshots travel", .fallback = "plain"},
+    [FLAG_ENCODING] = {"encoding", TEXT, "plain|compact", "how snapshots travel",
+                       .fallback = "compact"},
+    [FLAG_FOLLOW] = {"follow", TEXT, "BODY", .help = "centre the area of interest on a body"},
+    [FLAG_AT] = {"at", VECTOR, "X Y [Z]", .help = "or on a point"},
+    [FLAG_RADIUS] = {"radius", NUMBER, "R", "be sent only the bodies this near", .min = 1e-6,
+                     .max = 1e15},
+    [FLAG_BUDGET] = {"budget", WHOLE, "BYTES", "the most a second for bodies' states", .min = 1,
+                     .max = UINT32_MAX},
     [FLAG_IMPULSE_RATE] = {"impulse-rate", NUMBER, "HZ", "impulses a second from each player", "2",
                            0, 1e4, NULL},
     [FLAG_IMPULSE_SIZE] = {"impulse-size", NUMBER, "NS", "each one's size in N s", "1", 0, 1e9,
@@ -55,6 +65,17 @@ const flag flags[FLAG_IDS] = {
     [FLAG_MAX_FORCE] = {"max-force", NUMBER, "F", "the most torque or force; 0 turns it off",
                         .max = 1e15},
     [FLAG_EVENTS] = {"events", SWITCH, .help = "print contacts, sensors and broken joints"},
+    [FLAG_GAME] = {"game", SWITCH, .help = "print the roster, the game's state and its messages"},
+    [FLAG_HIDDEN] = {"hidden", SWITCH, .help = "the private state, for an admin"},
+    [FLAG_TO] = {"to", TEXT, "USER", .help = "from an admin: who gets it (default: everyone)"},
+    [FLAG_SECRET_FILE] = {"secret-file", TEXT, "FILE", "the server's secret",
+                          .variable = "ORRERY_SECRET_FILE"},
+    [FLAG_ROLE] = {"role", TEXT, "ROLE", .help = "spectator, player or admin"},
+    [FLAG_ROOM] = {"room", LIST, "ROOM", .help = "a room that it allows; may be repeated"},
+    [FLAG_TEMPLATE] = {"template", LIST, "NAME",
+                       .help = "a template that it allows; may be repeated"},
+    [FLAG_EXPIRES_IN] = {"expires-in", WHOLE, "S", "seconds for which it is good", "3600", 1, 1e9,
+                         NULL},
     [FLAG_JSON] = {"json", SWITCH, .help = "print JSON, for programs"},
 };
 
@@ -75,8 +96,8 @@ static bool is_flag(const char *word)
 
 static int value_count(flag_type type)
 {
-    static const int counts[] = {
-        [TEXT] = 1, [WHOLE] = 1, [NUMBER] = 1, [VECTOR] = 3, [SPIN] = 3, [QUATERNION] = 4};
+    static const int counts[] = {[TEXT] = 1,   [LIST] = 1, [WHOLE] = 1,     [NUMBER] = 1,
+                                 [VECTOR] = 3, [SPIN] = 3, [QUATERNION] = 4};
     return counts[type];
 }
 
@@ -87,6 +108,12 @@ static bool store_value(invocation *call, flag_id id, int index, const char *tex
     call->flags[id].text = text;
     if (spec->type == TEXT)
         return true;
+    if (spec->type == LIST) {
+        if (call->flags[id].list_count == MAX_REPEATS)
+            return misuse(call, "--%s may be given at most %d times", spec->name, MAX_REPEATS);
+        call->flags[id].list[call->flags[id].list_count++] = text;
+        return true;
+    }
     bool valid = read_number(text, number);
     if (value_count(spec->type) > 1)
         return valid || misuse(call, "--%s takes the numbers %s, got %s", spec->name,
@@ -123,20 +150,26 @@ static bool read_flag(invocation *call, char ***cursor)
     const char *word = **cursor;
     size_t length = strcspn(word, "=");
     flag_id id = find_flag(word, length);
-    if (id == FLAG_IDS)
-        return misuse(call, "there is no flag %s", wire_quote(word).text);
+    if (id == FLAG_IDS) {
+        // Its value is left out, since it may be a token.
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)length, word);
+        return misuse(call, "there is no flag %s", wire_quote(name).text);
+    }
 
     const flag *spec = &flags[id];
     const char *attached = word[length] ? word + length + 1 : NULL;
     if (attached && spec->type == SWITCH)
         return misuse(call, "--%s takes no value", spec->name);
     flag_value *read = &call->flags[id];
-    *read = (flag_value){.given = true};
+    read->given = true;
+    read->is_flat = false;
     for (int i = 0; i < value_count(spec->type); i++) {
         if (ends_flat(spec->type, i, (*cursor)[1])) {
             read->is_flat = true;
+            read->numbers[2] = spec->type == SPIN ? read->numbers[0] : 0;
             if (spec->type == SPIN)
-                *read = (flag_value){true, true, read->text, {0, 0, read->numbers[0]}};
+                read->numbers[0] = read->numbers[1] = 0;
             break;
         }
         const char *value = i == 0 && attached ? attached : *++*cursor;
@@ -166,6 +199,32 @@ static bool read_word(invocation *call, const char *word)
     return true;
 }
 
+orr_client_role flag_role(const invocation *call)
+{
+    static const char *const words[] = {[ORR_CLIENT_ROLE_SPECTATOR] = "spectator",
+                                        [ORR_CLIENT_ROLE_PLAYER] = "player",
+                                        [ORR_CLIENT_ROLE_ADMIN] = "admin"};
+    const char *given = call->flags[FLAG_ROLE].text;
+    for (orr_client_role role = ORR_CLIENT_ROLE_SPECTATOR; given && role <= ORR_CLIENT_ROLE_ADMIN;
+         role++)
+        if (strcmp(given, words[role]) == 0)
+            return role;
+    return 0;
+}
+
+static bool values_agree(const invocation *call)
+{
+    const flag_value *given = call->flags;
+    if (given[FLAG_ROLE].given && !flag_role(call))
+        return misuse(call, "--role must be spectator, player or admin, got %s",
+                      wire_quote(given[FLAG_ROLE].text).text);
+    if (given[FLAG_FOLLOW].given && given[FLAG_AT].given)
+        return misuse(call, "give either --follow or --at");
+    const char *encoding = given[FLAG_ENCODING].text;
+    return strcmp(encoding, "plain") == 0 || strcmp(encoding, "compact") == 0 ||
+           misuse(call, "--encoding must be plain or compact, got %s", wire_quote(encoding).text);
+}
+
 static bool fits_command(const invocation *call)
 {
     const command *chosen = call->command;
@@ -178,9 +237,7 @@ static bool fits_command(const invocation *call)
         return misuse(call, "%s takes %s, got %d argument%s", chosen->name,
                       *chosen->operands ? chosen->operands : "only flags", call->operand_count,
                       call->operand_count == 1 ? "" : "s");
-    const char *encoding = call->flags[FLAG_ENCODING].text;
-    return strcmp(encoding, "plain") == 0 ||
-           misuse(call, "--encoding must be plain, got %s", wire_quote(encoding).text);
+    return values_agree(call);
 }
 
 bool read_command_line(int argc, char **argv, invocation *call)

@@ -5,11 +5,13 @@
 #include "cli.h"
 
 #define COMMON_FLAGS                                                                               \
-    (FLAG_BIT(FLAG_SERVER) | FLAG_BIT(FLAG_TOKEN) | FLAG_BIT(FLAG_HELP) | FLAG_BIT(FLAG_VERSION))
+    (FLAG_BIT(FLAG_SERVER) | FLAG_BIT(FLAG_TOKEN) | FLAG_BIT(FLAG_USER) | FLAG_BIT(FLAG_HELP) |    \
+     FLAG_BIT(FLAG_VERSION))
 
 typedef enum flag_type {
     SWITCH,
     TEXT,
+    LIST, ///< Text, given any number of times.
     WHOLE,
     NUMBER,
     VECTOR, ///< X Y Z, or X Y.
@@ -43,6 +45,9 @@ const double *flag_vector(const invocation *call, flag_id id);
 
 double flag_number(const invocation *call, flag_id id);
 uint32_t flag_whole(const invocation *call, flag_id id);
+
+/// 0 if --role was not given.
+orr_client_role flag_role(const invocation *call);
 
 /// A BODY or JOINT operand: a number as ids are printed is an id, and anything else, such as 007, a
 /// name.

@@ -1,34 +1,25 @@
-// A connection that comes back, with back-off, after it is lost.
+// Connects and joins as the flags say.
 #ifndef ORRERY_CLI_LINK_H
 #define ORRERY_CLI_LINK_H
 
 #include "cli.h"
 
-/// Fill in the first three fields and zero the rest.
-typedef struct server_link {
-    const invocation *call;
-    /// Gets each connection's events, less the replies that the loss of one makes up.
-    void (*on_event)(struct server_link *link, const orr_client_event *event);
-    void *owner;
+typedef enum link_patience {
+    LINK_ONCE,
+    LINK_FOR_EVER ///< A lost connection is made again, however long that takes.
+} link_patience;
 
-    /// Null between connections.
-    orr_client *client;
-    /// How many handshakes have succeeded.
-    uint32_t connections;
-    uint32_t failures_in_a_row;
-    uv_timer_t retry_timer;
-    bool open;
-} server_link;
+/// Returns null if memory is out.
+orr_client *link_open(const invocation *call, uv_loop_t *loop, link_patience patience,
+                      orr_client_event_fn *on_event, void *user);
 
-void link_open(server_link *link, uv_loop_t *loop);
+/// Gives up any seat, without waiting for the reply. Accepts null.
+void link_close(orr_client *client);
 
-/// Drops the connection, and connects again after a wait that grows until a snapshot arrives.
-void link_retry(server_link *link);
+orr_client_interest_def link_interest(const invocation *call);
 
-/// No event follows. The link's memory must last until the loop has run again.
-void link_close(server_link *link);
-
-/// Whether a connection or a room that ended for this reason may be back later.
-bool worth_retrying(const orr_client_event *event);
+/// A join with the flags' rate, encoding and interest, which is kept in `interest`.
+orr_client_join_def link_stream(const invocation *call, const char *room, orr_client_role role,
+                                orr_client_interest_def *interest);
 
 #endif

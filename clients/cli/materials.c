@@ -74,7 +74,7 @@ static uint64_t request_materials(const errand *job, orr_client *client)
 int run_materials(const invocation *call, uv_loop_t *loop)
 {
     bool json = call->flags[FLAG_JSON].given;
-    errand job = {call, ORR_CLIENT_ROLE_SPECTATOR, request_materials,
+    errand job = {call, IN_ROOM, request_materials,
                   .print = json ? print_materials_as_json : print_materials_as_table};
     return run_errand(&job, loop);
 }

@@ -97,7 +97,7 @@ static int run_query(const invocation *call, uv_loop_t *loop, int first, bool is
     query.max_hits = MAX_HITS;
     query.sensors = call->flags[FLAG_SENSORS].given;
     errand job = {call,
-                  ORR_CLIENT_ROLE_SPECTATOR,
+                  IN_ROOM,
                   request,
                   call->flags[FLAG_JSON].given ? print_hits_as_json : print_hits_as_text,
                   .is_flat = count == 2,
@@ -188,7 +188,7 @@ static void print_joint(const errand *job, const orr_client_event *reply)
 int run_joint(const invocation *call, uv_loop_t *loop)
 {
     const char *joint = call->operands[JOINT_OPERAND];
-    errand job = {call,        ORR_CLIENT_ROLE_SPECTATOR,   request_joint,
-                  print_joint, .body = body_operand(joint), .body_text = joint};
+    errand job = {
+        call, IN_ROOM, request_joint, print_joint, .body = body_operand(joint), .body_text = joint};
     return run_errand(&job, loop);
 }

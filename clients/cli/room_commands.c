@@ -19,6 +19,24 @@ static wire_word system_word(const orr_client_room *room)
     return wire_enum_word(&orrery__v1__system__descriptor, (int)room->system);
 }
 
+static void print_terms_as_json(const orr_client_room *room)
+{
+    if (room->capacity > 0)
+        printf(",\"capacity\":%" PRIu32, room->capacity);
+    fputs(",\"metadata\":{", stdout);
+    for (size_t i = 0; i < room->metadata_count; i++) {
+        fputs(i > 0 ? "," : "", stdout);
+        wire_write_string(stdout, room->metadata[i].key);
+        putchar(':');
+        wire_write_string(stdout, room->metadata[i].value);
+    }
+    putchar('}');
+    if (room->template_name) {
+        fputs(",\"template\":", stdout);
+        wire_write_string(stdout, room->template_name);
+    }
+}
+
 static void print_rooms_as_json(const errand *job, const orr_client_event *reply)
 {
     (void)job;
@@ -37,10 +55,38 @@ static void print_rooms_as_json(const errand *job, const orr_client_event *reply
                room->spectators, room->step_time_us, room->overruns, room->impact_impulses,
                room->impact_truncations);
         printf(",\"collapses\":%" PRIu64 ",\"failed_solves\":%" PRIu64 ",\"large_islands\":%" PRIu64
-               ",\"deep_overlaps\":%" PRIu64 "}",
+               ",\"deep_overlaps\":%" PRIu64,
                room->collapses, room->failed_solves, room->large_islands, room->deep_overlaps);
+        print_terms_as_json(room);
+        putchar('}');
+    }
+    fputs("],\"templates\":[", stdout);
+    for (size_t i = 0; i < reply->template_count; i++) {
+        fputs(i > 0 ? "," : "", stdout);
+        wire_write_string(stdout, reply->templates[i]);
     }
     puts("]}");
+}
+
+static wire_word players_word(const orr_client_room *room)
+{
+    wire_word word;
+    const int size = snprintf(word.text, sizeof word.text, "%" PRIu32, room->players);
+    if (room->capacity > 0)
+        snprintf(word.text + size, sizeof word.text - (size_t)size, "/%" PRIu32, room->capacity);
+    return word;
+}
+
+static void print_notes(const orr_client_room *room)
+{
+    if (room->template_name)
+        printf("  from %s", wire_quote(room->template_name).text);
+    for (size_t i = 0; i < room->metadata_count; i++) {
+        fputs("  ", stdout);
+        write_safe_text(stdout, room->metadata[i].key);
+        printf("=%s", wire_quote(room->metadata[i].value).text);
+    }
+    putchar('\n');
 }
 
 static void print_rooms_as_table(const errand *job, const orr_client_event *reply)
@@ -58,12 +104,18 @@ static void print_rooms_as_table(const errand *job, const orr_client_event *repl
     for (size_t i = 0; i < reply->room_count; i++) {
         const orr_client_room *room = reply->rooms[i];
         write_safe_cell(stdout, room->name, name_width);
-        printf("  %-10s %-10s %4" PRIu32 " %10" PRIu64 " %7" PRIu32 " %6" PRIu32 " %8" PRIu32
-               " %11" PRIu32 " %8.3f %9" PRIu64 "\n",
+        printf("  %-10s %-10s %4" PRIu32 " %10" PRIu64 " %7" PRIu32 " %6" PRIu32 " %8s"
+               " %11" PRIu32 " %8.3f %9" PRIu64,
                system_word(room).text, state_word(room).text, room->tick_rate, room->tick,
-               room->bodies, room->awake_bodies, room->players, room->spectators,
+               room->bodies, room->awake_bodies, players_word(room).text, room->spectators,
                room->step_time_us / 1e3, room->overruns);
+        print_notes(room);
     }
+    for (size_t i = 0; i < reply->template_count; i++) {
+        fputs(i == 0 ? "\nTemplates: " : ", ", stdout);
+        write_safe_text(stdout, reply->templates[i]);
+    }
+    fputs(reply->template_count > 0 ? "\n" : "", stdout);
 }
 
 static uint64_t request_rooms(const errand *job, orr_client *client)
@@ -126,7 +178,7 @@ static uint64_t request_pause(const errand *job, orr_client *client)
 
 int run_pause(const invocation *call, uv_loop_t *loop)
 {
-    errand job = {call, ORR_CLIENT_ROLE_PLAYER, request_pause, .print = print_last_tick};
+    errand job = {call, IN_ROOM, request_pause, .print = print_last_tick};
     return run_errand(&job, loop);
 }
 
@@ -138,7 +190,7 @@ static uint64_t request_resume(const errand *job, orr_client *client)
 
 int run_resume(const invocation *call, uv_loop_t *loop)
 {
-    return run_errand(&(errand){call, ORR_CLIENT_ROLE_PLAYER, .request = request_resume}, loop);
+    return run_errand(&(errand){call, IN_ROOM, .request = request_resume}, loop);
 }
 
 static uint64_t request_step(const errand *job, orr_client *client)
@@ -149,8 +201,7 @@ static uint64_t request_step(const errand *job, orr_client *client)
 
 int run_step(const invocation *call, uv_loop_t *loop)
 {
-    errand job = {call, ORR_CLIENT_ROLE_PLAYER, request_step, print_last_tick,
-                  .repeats = repeats(call)};
+    errand job = {call, IN_ROOM, request_step, print_last_tick, .repeats = repeats(call)};
     return run_errand(&job, loop);
 }
 
@@ -170,14 +221,14 @@ static void print_pong(const errand *job, const orr_client_event *reply)
     else
         printf("round trip %.3f ms, server time %.6f s", round_trip_ms,
                (double)reply->server_time_us / 1e6);
-    if (job->role)
+    if (job->place == IN_ROOM)
         printf("%s%" PRIu64, json ? ",\"tick\":" : ", tick ", reply->tick);
     puts(json ? "}" : "");
 }
 
 int run_ping(const invocation *call, uv_loop_t *loop)
 {
-    errand job = {call, call->operand_count > 0 ? ORR_CLIENT_ROLE_SPECTATOR : 0, request_ping,
-                  print_pong, .repeats = repeats(call)};
+    errand job = {call, call->operand_count > 0 ? IN_ROOM : IN_LOBBY, request_ping, print_pong,
+                  .repeats = repeats(call)};
     return run_errand(&job, loop);
 }

@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "complain.h"
 #include "flags.h"
+#include "game_lines.h"
 #include "link.h"
 #include "print.h"
 #include "screen.h"
@@ -13,10 +14,12 @@
 #include "wire/state_line.h"
 
 typedef struct watcher {
-    server_link link;
+    const invocation *call;
+    orr_client *client;
     signal_set signals;
     /// Whether to draw on the alternate screen, and whether it is showing.
     bool live, on_screen;
+    bool connected, follows_name;
     /// Whether the mirror holds a snapshot from this connection.
     bool streaming;
     uint64_t tick, snapshots;
@@ -39,9 +42,14 @@ static void print_state_line(const orr_client *client, uint64_t tick)
     state_line_end(&line);
 }
 
+static bool prints_lines(const invocation *call)
+{
+    return call->flags[FLAG_EVENTS].given || call->flags[FLAG_GAME].given;
+}
+
 static void print_table(const watcher *self)
 {
-    write_body_table(stdout, self->link.client, self->tick, self->paused,
+    write_body_table(stdout, self->client, self->tick, self->paused,
                      (table_layout){INT_MAX, INT_MAX, "\n"});
     putchar('\n');
 }
@@ -51,7 +59,7 @@ static void draw(watcher *self)
     if (!self->on_screen)
         screen_enter();
     self->on_screen = true;
-    write_body_table(stdout, self->link.client, self->tick, self->paused, screen_begin_frame());
+    write_body_table(stdout, self->client, self->tick, self->paused, screen_begin_frame());
     screen_end_frame();
     screen_show_status("Ctrl-C to quit");
 }
@@ -67,13 +75,13 @@ static void finish(watcher *self, int exit_code)
 {
     leave_screen(self);
     self->exit_code = exit_code;
-    link_close(&self->link);
+    link_close(self->client);
     signals_close(&self->signals);
 }
 
 static void on_snapshot(watcher *self, const orr_client_event *event)
 {
-    const invocation *call = self->link.call;
+    const invocation *call = self->call;
     if (!self->streaming && self->snapshots > 0 && !self->live)
         fputs("orrery: reconnected\n", stderr);
     self->streaming = true;
@@ -82,10 +90,10 @@ static void on_snapshot(watcher *self, const orr_client_event *event)
     bool last = ++self->snapshots == flag_whole(call, FLAG_COUNT);
 
     if (call->flags[FLAG_JSON].given) {
-        print_state_line(self->link.client, self->tick);
+        print_state_line(self->client, self->tick);
     } else if (self->live && !last) {
         draw(self);
-    } else if (!call->flags[FLAG_EVENTS].given) {
+    } else if (!prints_lines(call)) {
         // The last table goes on the user's own screen, where it stays.
         leave_screen(self);
         if (self->snapshots > 1)
@@ -96,7 +104,7 @@ static void on_snapshot(watcher *self, const orr_client_event *event)
         finish(self, EXIT_DONE);
 }
 
-static void reconnect(watcher *self, const orr_client_event *cause)
+static void on_drop(watcher *self, const orr_client_event *cause)
 {
     wire_error notice;
     wire_fail(&notice, WIRE_CODE(UNSPECIFIED), "%s; reconnecting", cause->message);
@@ -107,32 +115,47 @@ static void reconnect(watcher *self, const orr_client_event *cause)
         fail("%s", notice.message);
     }
     self->streaming = false;
-    link_retry(&self->link);
 }
 
-static void on_event(server_link *link, const orr_client_event *event)
+static void join(watcher *self)
 {
-    watcher *self = link->owner;
-    const invocation *call = link->call;
+    const invocation *call = self->call;
+    const orr_client_role role = flag_role(call);
+    orr_client_interest_def interest;
+    orr_client_join_def def =
+        link_stream(call, call->operands[0], role ? role : ORR_CLIENT_ROLE_SPECTATOR, &interest);
+    if (self->follows_name)
+        interest.body = orr_client_by_name(call->flags[FLAG_FOLLOW].text);
+    def.velocities = true;
+    def.events = call->flags[FLAG_EVENTS].given;
+    // This fails only if the connection has ended, which is the next event.
+    orr_client_join(self->client, &def);
+}
+
+static void on_event(void *user, orr_client *client, const orr_client_event *event)
+{
+    watcher *self = user;
+    const invocation *call = self->call;
     if (event->kind == ORR_CLIENT_EVENT_CONNECTED) {
-        orr_client_join_def join =
-            orr_default_client_join(call->operands[0], ORR_CLIENT_ROLE_SPECTATOR);
-        join.snapshot_rate = flag_whole(call, FLAG_RATE);
-        join.velocities = true;
-        join.events = call->flags[FLAG_EVENTS].given;
-        // This fails only if the connection has ended, which is the next event.
-        orr_client_join(link->client, &join);
-    } else if (link->connections == 0) {
+        self->connected = true;
+        join(self);
+    } else if (!self->connected) {
         finish(self, fail_to_connect(call, event));
     } else if (event->kind == ORR_CLIENT_EVENT_SNAPSHOT) {
         on_snapshot(self, event);
     } else if (event->incident) {
-        print_incident(link->client, event, call->flags[FLAG_JSON].given);
-    } else if (worth_retrying(event)) {
-        reconnect(self, event);
+        print_incident(client, event, call->flags[FLAG_JSON].given);
+    } else if (event->kind == ORR_CLIENT_EVENT_DROPPED) {
+        on_drop(self, event);
+    } else if (event->status == ORR_CLIENT_NO_SUCH_BODY && call->flags[FLAG_FOLLOW].given &&
+               !self->follows_name) {
+        self->follows_name = true;
+        join(self);
     } else if (event->status != ORR_CLIENT_OK) {
         leave_screen(self);
         finish(self, fail_for_event(call, event, NULL));
+    } else if (call->flags[FLAG_GAME].given) {
+        print_game_event(client, event, call->flags[FLAG_JSON].given);
     }
 }
 
@@ -159,14 +182,15 @@ int run_watch(const invocation *call, uv_loop_t *loop)
     static char output_buffer[65536];
     setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
 
-    watcher self = {.link = {call, on_event, .owner = &self},
-                    .live = !call->flags[FLAG_JSON].given && !call->flags[FLAG_EVENTS].given &&
-                            screen_available()};
+    watcher self = {call, .live = !call->flags[FLAG_JSON].given && !prints_lines(call) &&
+                                  screen_available()};
+    self.client = link_open(call, loop, LINK_FOR_EVER, on_event, &self);
+    if (!self.client)
+        return fail("out of memory");
     // In a pipe there is nothing to restore, and a signal must work even while a write is blocked.
     static const int terminal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP, 0};
     if (self.live)
         signals_start(&self.signals, loop, terminal_signals, on_signal, &self);
-    link_open(&self.link, loop);
     uv_run(loop, UV_RUN_DEFAULT);
     return self.exit_code;
 }

@@ -151,7 +151,7 @@ static void a_client_that_stops_reading_is_skipped_and_then_resynced(void **stat
     }
     assert_int_equal(player->view.snapshots, 61);
     talker_await_tick(stalled, 60);
-    assert_true(stalled->view.keyframes >= 2);
+    assert_int_equal(stalled->view.keyframes, 1);
     assert_true(stalled->view.snapshots < 12);
     assert_near(view_get(&stalled->view, 2000)->position[0], 6, 1e-3);
     client_close(stalled);

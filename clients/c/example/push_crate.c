@@ -21,6 +21,7 @@ typedef struct game {
 
 static void quit(game *self)
 {
+    orr_client_leave(self->client);
     orr_client_destroy(self->client);
     uv_close((uv_handle_t *)&self->frame_timer, NULL);
 }

@@ -8,6 +8,8 @@
 
 // Joins under way at once: well within a listening socket's backlog.
 #define JOIN_BATCH 64
+// The wait before bots that have lost their rooms join again.
+#define REJOIN_MS 200
 
 // Knuth's MMIX generator; the high bits are plenty for picking bodies and moments.
 static double random_fraction(load_run *run)
@@ -16,17 +18,59 @@ static double random_fraction(load_run *run)
     return (double)(run->random_state >> 11) * 0x1p-53;
 }
 
+// With a token, a player may push only its own bodies, so an admin's token is used to the full.
+static orr_client_role role_of(const load_run *run, const bot *self)
+{
+    if (self - run->bots >= run->results.players)
+        return ORR_CLIENT_ROLE_SPECTATOR;
+    return run->call->flags[FLAG_TOKEN].text ? orr_client_highest_role(self->client)
+                                             : ORR_CLIENT_ROLE_PLAYER;
+}
+
+static bool picks_own_centre(const invocation *call)
+{
+    return call->flags[FLAG_RADIUS].given && !call->flags[FLAG_FOLLOW].given &&
+           !call->flags[FLAG_AT].given;
+}
+
 static void join(const load_run *run, bot *self)
 {
-    uint32_t index = (uint32_t)(self - run->bots);
+    const uint32_t room = (uint32_t)(self - run->bots) % run->results.rooms;
     room_name name;
-    orr_client_join_def def = orr_default_client_join(
-        load_room_name(run, index % run->results.rooms, &name),
-        index < run->results.players ? ORR_CLIENT_ROLE_PLAYER : ORR_CLIENT_ROLE_SPECTATOR);
-    def.snapshot_rate = flag_whole(run->call, FLAG_RATE);
+    orr_client_interest_def interest;
+    orr_client_join_def def =
+        link_stream(run->call, load_room_name(run, room, &name), role_of(run, self), &interest);
+    if (picks_own_centre(run->call))
+        interest.radius = 0;
     def.velocities = run->call->flags[FLAG_VELOCITIES].given;
+    self->roomless = false;
+    self->wants_centre = picks_own_centre(run->call);
     // This fails only if the connection has ended, which is the next event.
-    orr_client_join(self->link.client, &def);
+    orr_client_join(self->client, &def);
+}
+
+// Null if the mirror has none.
+static const orr_client_body *random_dynamic_body(load_run *run, const orr_client *client)
+{
+    size_t count = orr_client_body_count(client);
+    size_t first = (size_t)(random_fraction(run) * (double)count);
+    for (size_t i = 0; i < count; i++) {
+        const orr_client_body *body = orr_client_body_at(client, (first + i) % count);
+        if (body->motion == ORR_CLIENT_MOTION_DYNAMIC)
+            return body;
+    }
+    return NULL;
+}
+
+static void follow_random_body(load_run *run, bot *self)
+{
+    const orr_client_body *body = random_dynamic_body(run, self->client);
+    if (!body)
+        return;
+    orr_client_interest_def interest = link_interest(run->call);
+    interest.body = orr_client_by_id(body->id);
+    orr_client_set_interest(self->client, &interest);
+    self->wants_centre = false;
 }
 
 // A command shows in the first snapshot of a later tick, or of its own if the room is paused.
@@ -56,6 +100,8 @@ static void on_snapshot(load_run *run, bot *self, const orr_client_event *event)
         settle_commands(run, self, event->paused);
     }
     self->streaming = true;
+    if (self->wants_centre)
+        follow_random_body(run, self);
     if (!self->arrived) {
         self->arrived = true;
         run->bots_arrived++;
@@ -93,29 +139,43 @@ static void on_reply(load_run *run, bot *self, const orr_client_event *reply)
     }
 }
 
+static void on_rejoin_due(uv_timer_t *timer)
+{
+    load_run *run = timer->data;
+    for (uint32_t i = 0; i < run->bots_opened; i++)
+        if (run->bots[i].roomless)
+            join(run, &run->bots[i]);
+}
+
 static void on_setback(load_run *run, bot *self, const orr_client_event *event)
 {
     // After a restart, the server lacks our rooms until the control connection has made them again.
-    bool room_to_come = event->status == ORR_CLIENT_NO_SUCH_ROOM && run->room_def.scene &&
-                        (self->link.connections > 1 || run->rooms_made < run->results.rooms);
+    const bool room_to_come = event->status == ORR_CLIENT_NO_SUCH_ROOM && run->room_def.scene &&
+                              (self->arrived || run->rooms_made < run->results.rooms);
     self->streaming = false;
     self->unseen_count = 0;
-    if (worth_retrying(event) || room_to_come)
-        link_retry(&self->link);
-    else
+    if (event->kind == ORR_CLIENT_EVENT_DROPPED)
+        return;
+    self->roomless = room_to_come || event->status == ORR_CLIENT_RATE_LIMITED ||
+                     event->status == ORR_CLIENT_SHUTTING_DOWN ||
+                     event->status == ORR_CLIENT_SEAT_LOST;
+    if (!self->roomless || event->kind == ORR_CLIENT_EVENT_DISCONNECTED)
         load_abort(run, fail_for_event(run->call, event, NULL));
+    else if (!uv_is_active((uv_handle_t *)&run->rejoin_timer))
+        uv_timer_start(&run->rejoin_timer, on_rejoin_due, REJOIN_MS, 0);
 }
 
-static void on_event(server_link *link, const orr_client_event *event)
+static void on_event(void *user, orr_client *client, const orr_client_event *event)
 {
-    load_run *run = link->owner;
-    bot *self = (bot *)link;
+    (void)client;
+    bot *self = user;
+    load_run *run = self->run;
     if (event->kind == ORR_CLIENT_EVENT_SNAPSHOT)
         on_snapshot(run, self, event);
     else if (event->kind == ORR_CLIENT_EVENT_CONNECTED)
         join(run, self);
-    else if (event->kind == ORR_CLIENT_EVENT_REPLY &&
-             event->request_kind != ORR_CLIENT_REQUEST_JOIN)
+    else if (event->request_kind == ORR_CLIENT_REQUEST_PING ||
+             event->request_kind == ORR_CLIENT_REQUEST_COMMAND)
         on_reply(run, self, event);
     else if (event->status != ORR_CLIENT_OK)
         on_setback(run, self, event);
@@ -125,9 +185,13 @@ void bots_connect(load_run *run)
 {
     while (run->bots_opened < run->results.clients &&
            run->bots_opened - run->bots_arrived < JOIN_BATCH) {
-        server_link *link = &run->bots[run->bots_opened++].link;
-        *link = (server_link){run->call, on_event, .owner = run};
-        link_open(link, run->pace_timer.loop);
+        bot *self = &run->bots[run->bots_opened++];
+        self->run = run;
+        self->client = link_open(run->call, run->pace_timer.loop, LINK_FOR_EVER, on_event, self);
+        if (!self->client) {
+            load_abort(run, fail("out of memory"));
+            return;
+        }
     }
     if (run->bots_arrived == run->results.clients)
         load_enter(run, LOAD_STARTING);
@@ -142,21 +206,16 @@ static void ping(load_run *run, orr_client *client)
 // room's plane.
 static void strike(load_run *run, orr_client *client)
 {
-    size_t count = orr_client_body_count(client);
-    size_t first = (size_t)(random_fraction(run) * (double)count);
-    for (size_t i = 0; i < count; i++) {
-        const orr_client_body *body = orr_client_body_at(client, (first + i) % count);
-        if (body->motion != ORR_CLIENT_MOTION_DYNAMIC)
-            continue;
-        double size = flag_number(run->call, FLAG_IMPULSE_SIZE);
-        double angle = 2 * M_PI * random_fraction(run);
-        double linear[3] = {size * cos(angle), 0, 0};
-        bool is_planar = orr_client_joined_room(client)->system == ORR_CLIENT_SYSTEM_PLANAR;
-        linear[is_planar ? 1 : 2] = size * sin(angle);
-        run->results.commands +=
-            orr_client_impulse(client, orr_client_by_id(body->id), linear, NULL, NULL) != 0;
+    const orr_client_body *body = random_dynamic_body(run, client);
+    if (!body)
         return;
-    }
+    double size = flag_number(run->call, FLAG_IMPULSE_SIZE);
+    double angle = 2 * M_PI * random_fraction(run);
+    double linear[3] = {size * cos(angle), 0, 0};
+    bool is_planar = orr_client_joined_room(client)->system == ORR_CLIENT_SYSTEM_PLANAR;
+    linear[is_planar ? 1 : 2] = size * sin(angle);
+    run->results.commands +=
+        orr_client_impulse(client, orr_client_by_id(body->id), linear, NULL, NULL) != 0;
 }
 
 // Each request has its own slot of time and falls anywhere in it, so that requests do not lock
@@ -176,7 +235,7 @@ static void send_due(load_run *run, pacer *pace, void (*send)(load_run *, orr_cl
     for (uint64_t now = now_us(); pace->due_us <= now; schedule(run, pace)) {
         bot *player = &run->bots[pace->sent++ % run->results.players];
         if (player->streaming)
-            send(run, player->link.client);
+            send(run, player->client);
     }
 }
 
@@ -211,9 +270,10 @@ void bots_stop_playing(load_run *run)
 void bots_close(load_run *run)
 {
     uv_timer_stop(&run->pace_timer);
+    uv_timer_stop(&run->rejoin_timer);
     for (; run->bots_opened > 0; run->bots_opened--) {
         bot *self = &run->bots[run->bots_opened - 1];
-        link_close(&self->link);
+        link_close(self->client);
         free(self->unseen);
     }
 }

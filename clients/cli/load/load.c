@@ -47,11 +47,12 @@ static void start_measuring(load_run *run)
 static void close_everything(load_run *run)
 {
     bots_close(run);
-    link_close(&run->control);
+    link_close(run->control);
     signals_close(&run->signals);
     uv_close((uv_handle_t *)&run->deadline, NULL);
     uv_close((uv_handle_t *)&run->control_retry, NULL);
     uv_close((uv_handle_t *)&run->pace_timer, NULL);
+    uv_close((uv_handle_t *)&run->rejoin_timer, NULL);
 }
 
 void load_enter(load_run *run, load_phase phase)
@@ -133,14 +134,17 @@ static int perform(load_run *run, uv_loop_t *loop)
     snprintf(run->room_prefix, sizeof run->room_prefix, "load-%08" PRIx32 "-",
              (uint32_t)run->random_state);
 
-    uv_timer_t *timers[] = {&run->deadline, &run->control_retry, &run->pace_timer};
+    uv_timer_t *timers[] = {&run->deadline, &run->control_retry, &run->pace_timer,
+                            &run->rejoin_timer};
     for (size_t i = 0; i < sizeof timers / sizeof *timers; i++) {
         uv_timer_init(loop, timers[i]);
         timers[i]->data = run;
     }
     signals_start(&run->signals, loop, (const int[]){SIGINT, SIGTERM, SIGHUP, 0}, on_signal, run);
-    rooms_open_control(run, loop);
-    load_enter(run, LOAD_CREATING);
+    if (rooms_open_control(run, loop))
+        load_enter(run, LOAD_CREATING);
+    else
+        load_abort(run, fail("out of memory"));
     uv_run(loop, UV_RUN_DEFAULT);
 
     if (run->measured)

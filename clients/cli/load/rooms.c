@@ -96,10 +96,11 @@ static void on_room_list(load_run *run, const orr_client_event *list)
 
 static void await(load_run *run, uint64_t request)
 {
+    run->control_request = request;
     run->control_busy = request != 0;
     if (request != 0)
         return;
-    run->exit_code = fail("%s", orr_client_error(run->control.client));
+    run->exit_code = fail("%s", orr_client_error(run->control));
     load_enter(run, run->phase < LOAD_CLOSING ? LOAD_CLOSING : LOAD_DONE);
 }
 
@@ -107,7 +108,7 @@ static void close_next_room(load_run *run)
 {
     room_name name;
     if (run->rooms_owned > 0 && run->control_up) {
-        await(run, orr_client_close_room(run->control.client,
+        await(run, orr_client_close_room(run->control,
                                          load_room_name(run, run->rooms_owned - 1, &name)));
         return;
     }
@@ -132,14 +133,14 @@ void rooms_advance(load_run *run)
         room_name name;
         orr_client_room_def def = run->room_def;
         def.name = load_room_name(run, run->rooms_made, &name);
-        await(run, orr_client_create_room(run->control.client, &def));
+        await(run, orr_client_create_room(run->control, &def));
     } else if (run->phase == LOAD_CREATING) {
         load_enter(run, LOAD_CONNECTING);
     } else if (run->phase == LOAD_STOPPING ||
                (run->phase >= LOAD_STARTING && run->room_starts_us == 0)) {
         // The pong dates the list by the server's clock, which our own backlog does not delay.
-        orr_client_ping(run->control.client);
-        await(run, orr_client_list_rooms(run->control.client));
+        orr_client_ping(run->control);
+        await(run, orr_client_list_rooms(run->control));
     }
 }
 
@@ -159,7 +160,7 @@ static void on_reply(load_run *run, const orr_client_event *reply)
     run->control_busy = false;
     load_note_progress(run);
     bool creating = reply->request_kind == ORR_CLIENT_REQUEST_CREATE_ROOM;
-    bool made_before = reply->status == ORR_CLIENT_NAME_TAKEN && run->control.connections > 1;
+    bool made_before = reply->status == ORR_CLIENT_NAME_TAKEN && run->control_connections > 1;
     if (reply->request_kind == ORR_CLIENT_REQUEST_CLOSE_ROOM) {
         run->rooms_owned--;
         if (reply->status != ORR_CLIENT_OK && reply->status != ORR_CLIENT_NO_SUCH_ROOM)
@@ -177,39 +178,38 @@ static void on_reply(load_run *run, const orr_client_event *reply)
 // The server may come back without the rooms, or with their ticks at 0: make and read them again.
 static void on_lost(load_run *run, const orr_client_event *event)
 {
-    if (run->control_up)
+    if (event->kind == ORR_CLIENT_EVENT_DROPPED)
         fail("%s: %s", run->call->flags[FLAG_SERVER].text, event->message);
     run->control_up = run->control_busy = false;
-    run->rooms_made = 0;
+    run->control_request = run->rooms_made = 0;
     run->room_starts_us = 0;
     uv_timer_stop(&run->control_retry);
-    if (worth_retrying(event))
-        link_retry(&run->control);
-    else
-        load_abort(run, EXIT_FAILED);
+    if (event->kind != ORR_CLIENT_EVENT_DROPPED)
+        load_abort(run, fail_for_event(run->call, event, NULL));
     rooms_advance(run);
 }
 
-static void on_event(server_link *link, const orr_client_event *event)
+static void on_event(void *user, orr_client *client, const orr_client_event *event)
 {
-    load_run *run = link->owner;
-    if (event->kind == ORR_CLIENT_EVENT_CONNECTED) {
+    (void)client;
+    load_run *run = user;
+    if (event->kind == ORR_CLIENT_EVENT_CONNECTED || event->kind == ORR_CLIENT_EVENT_RECONNECTED) {
         run->control_up = true;
-        link->failures_in_a_row = 0;
+        run->control_connections++;
         rooms_advance(run);
-    } else if (link->connections == 0) {
+    } else if (run->control_connections == 0) {
         load_abort(run, fail_to_connect(run->call, event));
-    } else if (event->kind == ORR_CLIENT_EVENT_DISCONNECTED) {
+    } else if (event->kind != ORR_CLIENT_EVENT_REPLY) {
         on_lost(run, event);
     } else if (event->request_kind == ORR_CLIENT_REQUEST_PING) {
         run->server_time_us = event->server_time_us;
-    } else if (event->kind == ORR_CLIENT_EVENT_REPLY) {
+    } else if (event->request == run->control_request) {
         on_reply(run, event);
     }
 }
 
-void rooms_open_control(load_run *run, uv_loop_t *loop)
+bool rooms_open_control(load_run *run, uv_loop_t *loop)
 {
-    run->control = (server_link){run->call, on_event, .owner = run};
-    link_open(&run->control, loop);
+    run->control = link_open(run->call, loop, LINK_FOR_EVER, on_event, run);
+    return run->control != NULL;
 }

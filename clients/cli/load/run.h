@@ -22,9 +22,12 @@ typedef struct unseen_command {
 } unseen_command;
 
 typedef struct bot {
-    server_link link;
+    struct load_run *run;
+    orr_client *client;
     /// Whether it has had a snapshot on this connection, and on any.
     bool streaming, arrived;
+    /// Whether it waits to join its room anew, and to pick a body to follow.
+    bool roomless, wants_centre;
     uint64_t snapshot_tick, snapshot_us;
     unseen_command *unseen;
     size_t unseen_count, unseen_capacity;
@@ -53,7 +56,10 @@ typedef struct load_run {
     signal_set signals;
 
     /// The connection that makes, reads and closes the rooms, one request at a time.
-    server_link control;
+    orr_client *control;
+    /// The request whose reply moves the run on.
+    uint64_t control_request;
+    uint32_t control_connections;
     uv_timer_t control_retry;
     bool control_up, control_busy;
     /// Its scene is null if the room is the user's.
@@ -68,7 +74,7 @@ typedef struct load_run {
     bot *bots;
     uint32_t bots_opened, bots_arrived;
     pacer pings, impulses;
-    uv_timer_t pace_timer;
+    uv_timer_t pace_timer, rejoin_timer;
 } load_run;
 
 // load.c
@@ -90,7 +96,8 @@ typedef struct room_name {
 /// Returns the user's room, or one of ours written into `space`.
 const char *load_room_name(const load_run *run, uint32_t index, room_name *space);
 
-void rooms_open_control(load_run *run, uv_loop_t *loop);
+/// Returns false if memory is out.
+bool rooms_open_control(load_run *run, uv_loop_t *loop);
 
 /// Makes the control connection's next request, if it is free and the phase has one.
 void rooms_advance(load_run *run);

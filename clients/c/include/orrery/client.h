@@ -12,6 +12,7 @@
 
 #include <orrery/client/core.h>
 #include <orrery/client/event.h>
+#include <orrery/client/game.h>
 #include <orrery/client/mirror.h>
 #include <orrery/client/request.h>
 

@@ -18,8 +18,8 @@
 #define ORR_CLIENT_API ORR_CLIENT_LINKAGE
 #endif
 
-/// One connection to a server, from the handshake to its end. One thread may use it at a time.
-/// Every `now_us` is in microseconds on one clock of your choice that never goes back.
+/// A conversation with a server, which outlasts dropped connections. One thread may use it at a
+/// time. Every `now_us` is in microseconds on one clock of your choice that never goes back.
 typedef struct orr_client orr_client;
 
 /// Names a body or a joint: by `name` if that is not null, and otherwise by `id`.
@@ -40,6 +40,17 @@ static inline orr_client_ref orr_client_by_name(const char *name)
     return ref;
 }
 
+/// This struct never grows.
+typedef struct orr_client_entry {
+    const char *key, *value;
+} orr_client_entry;
+
+typedef enum orr_client_role {
+    ORR_CLIENT_ROLE_SPECTATOR = 1,
+    ORR_CLIENT_ROLE_PLAYER = 2,
+    ORR_CLIENT_ROLE_ADMIN = 3,
+} orr_client_role;
+
 typedef struct orr_client_def {
     size_t size;
     /// Proof of identity, or null. It is copied.
@@ -47,15 +58,21 @@ typedef struct orr_client_def {
     /// How far the render tick stays behind the server: at least two snapshot intervals for smooth
     /// motion. With 0 no past poses are kept, and interpolation gives the newest.
     uint64_t interpolation_delay_us;
-    /// How long the server may leave the handshake or a keep-alive unanswered; 0 is for ever.
+    /// How long the server may leave the handshake or a keep-alive unanswered, or put off a join; 0
+    /// is for ever.
     uint64_t timeout_us;
     /// Caps each of: one message, its decoded form, the mirror, and output that is not yet sent.
     size_t memory_limit_bytes;
+    /// What to be called on a server without authentication, or null for a guest. It is copied.
+    const char *user;
+    /// How long to go on trying after a connection drops; 0 is not at all. The first connection is
+    /// tried once.
+    uint64_t reconnect_for_us;
 } orr_client_def;
 
 static inline orr_client_def orr_default_client(void)
 {
-    orr_client_def def = {sizeof def, NULL, 100000, 15000000, (size_t)1 << 30};
+    orr_client_def def = {sizeof def, NULL, 100000, 15000000, (size_t)1 << 30, NULL, 60000000};
     return def;
 }
 
@@ -80,6 +97,14 @@ ORR_CLIENT_API void orr_client_sent(orr_client *client, size_t size, uint64_t no
 /// Says that the connection has ended, or could not be made. What was received is still delivered.
 /// `reason` may be null; one that the server gave takes its place.
 ORR_CLIENT_API void orr_client_connection_lost(orr_client *client, const char *reason);
+
+/// Replaces the token that later connections present. Returns false if memory is out.
+ORR_CLIENT_API bool orr_client_set_token(orr_client *client, const char *token);
+
+/// Who the server takes the client for, and the highest role that it may join with. They are null
+/// and 0 before the handshake ends. The name is valid until the next poll.
+ORR_CLIENT_API const char *orr_client_user(const orr_client *client);
+ORR_CLIENT_API orr_client_role orr_client_highest_role(const orr_client *client);
 
 /// The smoothed round trip of the handshake and of pings, which the client sends by itself every
 /// few seconds. It is 0 before the handshake ends.

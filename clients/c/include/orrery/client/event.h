@@ -28,13 +28,19 @@ typedef enum orr_client_status {
     ORR_CLIENT_NO_SUCH_SHAPE = 18,
     ORR_CLIENT_NO_SUCH_MATERIAL = 19,
     ORR_CLIENT_NO_SUCH_LAYER = 20,
+    ORR_CLIENT_UNAUTHENTICATED = 21, ///< The token is missing, altered or expired.
+    ORR_CLIENT_ROOM_FULL = 22,
+    ORR_CLIENT_SEAT_LOST = 23, ///< Its grace ran out, or another connection took it.
+    ORR_CLIENT_REFUSED = 24,   ///< The room's rules said no.
+    ORR_CLIENT_NO_SUCH_TEMPLATE = 25,
+    ORR_CLIENT_FORGOTTEN = 26, ///< After a drop, the server no longer knows how it answered.
     /// For a request: no reply came, so it may or may not have applied.
     ORR_CLIENT_CONNECTION_LOST = 1000,
     ORR_CLIENT_UNKNOWN_ERROR = 1001, ///< The server gave no code.
 } orr_client_status;
 
 typedef enum orr_client_event_kind {
-    /// The handshake is done. `message` is the server's release.
+    /// The first handshake is done. `message` is the server's release.
     ORR_CLIENT_EVENT_CONNECTED = 1,
     /// The one answer to `request`. Replies need not come in the order of their requests.
     ORR_CLIENT_EVENT_REPLY = 2,
@@ -44,7 +50,8 @@ typedef enum orr_client_event_kind {
     ORR_CLIENT_EVENT_BODY_REMOVED = 4,
     /// The mirror now shows `tick`.
     ORR_CLIENT_EVENT_SNAPSHOT = 5,
-    /// The joined room has ended and the mirror is empty. The connection stays open.
+    /// The joined room has ended, or would not have the client back after a drop. The mirror is
+    /// empty, and the connection stays open.
     ORR_CLIENT_EVENT_ROOM_CLOSED = 6,
     /// The last event, after every request has had its reply. The mirror keeps its last state.
     ORR_CLIENT_EVENT_DISCONNECTED = 7,
@@ -63,6 +70,28 @@ typedef enum orr_client_event_kind {
     ORR_CLIENT_EVENT_SENSOR_ENTERED = 12,
     ORR_CLIENT_EVENT_SENSOR_LEFT = 13,
     ORR_CLIENT_EVENT_JOINT_BROKE = 14,
+
+    /// The connection is lost, and the client will try to make another. The mirror keeps its state,
+    /// and requests wait. Close your own socket, if you have one.
+    ORR_CLIENT_EVENT_DROPPED = 15,
+    /// Only with your own socket: close any that is open, and connect a new one.
+    ORR_CLIENT_EVENT_DIAL = 16,
+    /// The server no longer accepts the token. The client waits for `orr_client_set_token`.
+    ORR_CLIENT_EVENT_TOKEN_NEEDED = 17,
+    /// The drop is over. The client is back in its room, unless ROOM_CLOSED came just before.
+    ORR_CLIENT_EVENT_RECONNECTED = 18,
+
+    // The roster has changed for `user`. Those who were there at the join have no event.
+    ORR_CLIENT_EVENT_PLAYER_JOINED = 19,
+    ORR_CLIENT_EVENT_PLAYER_LEFT = 20,
+    ORR_CLIENT_EVENT_PLAYER_AWAY = 21,
+    ORR_CLIENT_EVENT_PLAYER_BACK = 22,
+
+    /// `key` of the game's public state is now `json`, or is gone if that is null, in the snapshot
+    /// whose own event follows.
+    ORR_CLIENT_EVENT_GAME_STATE_CHANGED = 23,
+    /// A game's own message, with its `type` and `json`. `user` sent it, or the rules if null.
+    ORR_CLIENT_EVENT_GAME_MESSAGE = 24,
 } orr_client_event_kind;
 
 typedef enum orr_client_combine {
@@ -101,7 +130,8 @@ typedef struct orr_client_hit {
 typedef struct orr_client_incident {
     /// A broken joint has no shapes, and a `body_b` of 0 if it held the world.
     uint32_t body_a, shape_a, body_b, shape_b, joint;
-    /// It began before the join. It is told so that each end has a beginning, and has no place.
+    /// It began before the join, or during a drop. It is told so that each end has a beginning, and
+    /// has no place.
     bool ongoing;
     /// Of a contact that began: where, and the unit vector along which it pushed the first body.
     double point[3], normal[3];
@@ -142,6 +172,12 @@ typedef struct orr_client_event {
     /// For a list of rooms, in order of name.
     const orr_client_room *const *rooms;
     size_t room_count;
+    /// With those: the templates that a join may name.
+    const char *const *templates;
+    size_t template_count;
+    /// For the game's state, in order of key. Values are JSON.
+    const orr_client_entry *entries;
+    size_t entry_count;
     /// For a list of materials: each of them, and then each pair.
     const orr_client_material *const *materials;
     size_t material_count;
@@ -163,10 +199,15 @@ typedef struct orr_client_event {
     // For a body.
     /// Whether it was removed for leaving the scene's bounds.
     bool left_bounds;
+    /// Whether it only left the area of interest, and so may be added again.
+    bool left_view;
     const orr_client_body *body;
     const orr_client_shape *shape;
 
     const orr_client_incident *incident;
+
+    // For the roster, the game's state and its messages.
+    const char *user, *key, *type, *json;
 } orr_client_event;
 
 /// Returns the next event, valid until the next poll, or null if there is none yet. The mirror

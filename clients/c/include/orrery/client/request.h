@@ -2,7 +2,8 @@
 //
 // Each call copies its arguments and returns the request's number, which exactly one reply event
 // will carry. It returns 0, and no event follows, if the request cannot be made at all:
-// `orr_client_error` then says why. Requests may be made before the handshake has ended.
+// `orr_client_error` then says why. Requests may be made before the handshake has ended, and
+// during a drop.
 #ifndef ORRERY_CLIENT_REQUEST_H
 #define ORRERY_CLIENT_REQUEST_H
 
@@ -25,6 +26,9 @@ typedef enum orr_client_request_kind {
     ORR_CLIENT_REQUEST_OVERLAP = 14,
     ORR_CLIENT_REQUEST_GET_JOINT = 15,
     ORR_CLIENT_REQUEST_GET_GROUND = 16,
+    ORR_CLIENT_REQUEST_SET_INTEREST = 17,
+    ORR_CLIENT_REQUEST_GAME_MESSAGE = 18,
+    ORR_CLIENT_REQUEST_GET_GAME_STATE = 19,
 } orr_client_request_kind;
 
 /// Why the last request that returned 0 did, such as a mistake in its JSON with the place.
@@ -59,13 +63,32 @@ ORR_CLIENT_API uint64_t orr_client_create_room(orr_client *client, const orr_cli
 
 ORR_CLIENT_API uint64_t orr_client_close_room(orr_client *client, const char *room);
 
-typedef enum orr_client_role {
-    ORR_CLIENT_ROLE_SPECTATOR = 1,
-    ORR_CLIENT_ROLE_PLAYER = 2,
-} orr_client_role;
+typedef enum orr_client_encoding {
+    ORR_CLIENT_ENCODING_PLAIN = 1,   ///< Floats.
+    ORR_CLIENT_ENCODING_COMPACT = 2, ///< Far smaller, and rounded to the room's precision.
+} orr_client_encoding;
+
+/// The part of a room to be sent.
+typedef struct orr_client_interest_def {
+    size_t size;
+    /// The centre: three numbers, or else a body that it follows. Both may be left empty.
+    const double *point;
+    orr_client_ref body;
+    /// Only bodies within this of the centre are sent; 0 is no limit.
+    double radius;
+    /// The most that bodies' states may take; 0 is no limit.
+    uint32_t bytes_per_second;
+} orr_client_interest_def;
+
+static inline orr_client_interest_def orr_default_client_interest(void)
+{
+    orr_client_interest_def def = {sizeof def, NULL, {0, NULL}, 0, 0};
+    return def;
+}
 
 typedef struct orr_client_join_def {
     size_t size;
+    /// With a template it may be null, for any such room that has a free seat.
     const char *room;
     orr_client_role role;
     /// Snapshots a second, capped at the room's tick rate. With 0 the mirror stays empty.
@@ -74,18 +97,30 @@ typedef struct orr_client_join_def {
     bool velocities;
     /// Whether to be told of contacts, sensors and broken joints. That needs a rate above 0.
     bool events;
+    orr_client_encoding encoding;
+    /// Null for the whole room.
+    const orr_client_interest_def *interest;
+    /// Null, or one of the server's templates, from which to make the room if there is none.
+    const char *template_name;
 } orr_client_join_def;
 
 static inline orr_client_join_def orr_default_client_join(const char *room, orr_client_role role)
 {
-    orr_client_join_def def = {sizeof def, room, role, 30, false, false};
+    orr_client_join_def def = {
+        sizeof def, room, role, 30, false, false, ORR_CLIENT_ENCODING_COMPACT, NULL, NULL};
     return def;
 }
 
-/// A client is in one room at a time.
+/// A client is in one room at a time. If the server says to try later, the client does. Later
+/// requests wait for the outcome.
 ORR_CLIENT_API uint64_t orr_client_join(orr_client *client, const orr_client_join_def *def);
 
-/// The reply empties the mirror.
+/// Replaces the join's interest. Null is the whole room.
+ORR_CLIENT_API uint64_t orr_client_set_interest(orr_client *client,
+                                                const orr_client_interest_def *def);
+
+/// Gives up the seat, which the server would otherwise keep for a while. The reply empties the
+/// mirror.
 ORR_CLIENT_API uint64_t orr_client_leave(orr_client *client);
 
 /// Asks for the joined room's materials and explicit pairs.
@@ -139,13 +174,16 @@ ORR_CLIENT_API uint64_t orr_client_get_ground(orr_client *client, orr_client_ref
 /// The reply has the joint's `id` and its `joint_state`.
 ORR_CLIENT_API uint64_t orr_client_get_joint(orr_client *client, orr_client_ref joint);
 
-// The rest is for a player in a room.
+// The rest is for a player or an admin in a room.
 
 ORR_CLIENT_API uint64_t orr_client_pause(orr_client *client);
 ORR_CLIENT_API uint64_t orr_client_resume(orr_client *client);
 
 /// Advances a paused room by one tick.
 ORR_CLIENT_API uint64_t orr_client_step(orr_client *client);
+
+/// Aims the next command, and only that, at a tick. If the tick has passed it applies at once.
+ORR_CLIENT_API void orr_client_aim_next(orr_client *client, uint64_t tick);
 
 /// Adds a body, written as in a scene file. The reply has its id.
 ORR_CLIENT_API uint64_t orr_client_spawn(orr_client *client, const char *body_json);
@@ -185,7 +223,7 @@ ORR_CLIENT_API uint64_t orr_client_move_to(orr_client *client, orr_client_ref bo
 ORR_CLIENT_API uint64_t orr_client_set_motor(orr_client *client, orr_client_ref joint, double speed,
                                              double max_force);
 
-/// Sends any command, written as in a scene's timeline but with no tick:
+/// Sends any command, written as in a scene's timeline, where the tick may be left out:
 /// `{"impulse": {"body": "crate", "linear": [0, 50, 0]}}`.
 ORR_CLIENT_API uint64_t orr_client_command(orr_client *client, const char *command_json);
 

@@ -1,0 +1,117 @@
+// The copy of a game's public state.
+#include "game_state.h"
+
+#include "connection.h"
+
+size_t orr_client_game_state_count(const orr_client *client)
+{
+    return client->stay.game_state.size / sizeof(orr_client_entry);
+}
+
+const orr_client_entry *orr_client_game_state_at(const orr_client *client, size_t index)
+{
+    const orr_client_entry *entries = queue_front(&client->stay.game_state);
+    return index < orr_client_game_state_count(client) ? &entries[index] : NULL;
+}
+
+static int compare_key(const void *key, const void *entry)
+{
+    return strcmp(key, ((const orr_client_entry *)entry)->key);
+}
+
+const char *orr_client_find_game_state(const orr_client *client, const char *key)
+{
+    const size_t count = orr_client_game_state_count(client);
+    const orr_client_entry *found =
+        count > 0 && key
+            ? bsearch(key, queue_front(&client->stay.game_state), count, sizeof *found, compare_key)
+            : NULL;
+    return found ? found->value : NULL;
+}
+
+static size_t entry_bytes(const char *key, const char *json)
+{
+    return strlen(key) + strlen(json) + 2;
+}
+
+// An entry's key and value share one allocation.
+static bool append(orr_client *client, const char *key, const char *json)
+{
+    room_stay *stay = &client->stay;
+    const size_t size = entry_bytes(key, json), key_size = strlen(key) + 1;
+    stay->game_state_bytes += size;
+    char *text = stay->game_state_bytes <= client->def.memory_limit_bytes ? malloc(size) : NULL;
+    orr_client_entry *entry = text ? queue_push(&stay->game_state, sizeof *entry) : NULL;
+    if (!entry) {
+        free(text);
+        return false;
+    }
+    entry->key = memcpy(text, key, key_size);
+    entry->value = memcpy(text + key_size, json, size - key_size);
+    return true;
+}
+
+// `old` is null for a new key, and `json` for one that is gone. An old entry that stays is moved.
+static bool settle(orr_client *client, orr_client_entry *old, const char *key, const char *json)
+{
+    if (old && json && (old->value == json || strcmp(old->value, json) == 0)) {
+        orr_client_entry *kept = queue_push(&client->stay.game_state, sizeof *kept);
+        if (kept) {
+            *kept = *old;
+            old->key = NULL;
+        }
+        return kept != NULL;
+    }
+    if (!old && !json)
+        return true;
+    if (old)
+        client->stay.game_state_bytes -= entry_bytes(old->key, old->value);
+    const orr_client_event event = {ORR_CLIENT_EVENT_GAME_STATE_CHANGED,
+                                    .tick = client->mirror.tick,
+                                    .key = arena_text(&client->arena, key), .json = json};
+    return event.key && (!json || append(client, key, json)) && client_queue_event(client, event);
+}
+
+static bool merge(orr_client *client, const byte_queue *before,
+                  const Orrery__V1__Snapshot *snapshot)
+{
+    orr_client_entry *old = queue_front(before);
+    const size_t old_count = before->size / sizeof *old, new_count = snapshot->n_game_state;
+    bool ok = true;
+    for (size_t i = 0, j = 0; ok && (i < old_count || j < new_count);) {
+        const int order = j == new_count   ? -1
+                          : i == old_count ? 1
+                                           : strcmp(old[i].key, snapshot->game_state[j]->key);
+        if (order < 0)
+            ok = settle(client, &old[i], old[i].key, snapshot->keyframe ? NULL : old[i].value);
+        else
+            ok = settle(client, order == 0 ? &old[i] : NULL, snapshot->game_state[j]->key,
+                        snapshot->game_state[j]->json);
+        i += order <= 0;
+        j += order >= 0;
+    }
+    return ok;
+}
+
+bool game_state_apply(orr_client *client, const Orrery__V1__Snapshot *snapshot, wire_error *error)
+{
+    Orrery__V1__GameStateEntry *const *changes = snapshot->game_state;
+    if (snapshot->n_game_state == 0 && !snapshot->keyframe)
+        return true;
+    for (size_t i = 0; i < snapshot->n_game_state; i++)
+        if (!changes[i]->key || (i > 0 && strcmp(changes[i - 1]->key, changes[i]->key) >= 0))
+            return wire_fail(error, WIRE_CODE(PROTOCOL), "the game's keys are out of order");
+    byte_queue before = client->stay.game_state;
+    client->stay.game_state = (byte_queue){0};
+    const bool ok = merge(client, &before, snapshot);
+    game_state_release(&before);
+    return ok || wire_fail(error, WIRE_CODE(LIMIT), "out of memory for the game's state");
+}
+
+void game_state_release(byte_queue *entries)
+{
+    orr_client_entry *first = queue_front(entries);
+    for (size_t i = 0; i < entries->size / sizeof *first; i++)
+        free((char *)first[i].key);
+    queue_release(entries);
+}
