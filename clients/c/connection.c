@@ -37,6 +37,7 @@ orr_client *orr_client_create(const orr_client_def *def)
 void client_free(orr_client *client)
 {
     stay_end(client);
+    timing_release(&client->timing);
     while (client->pending.size > 0)
         free(client_take_pending(client, queue_front(&client->pending)).packed.bytes);
     free(client->token);
@@ -160,6 +161,7 @@ static void next_waiting_event(orr_client *client)
         client->event.tick = client->mirror.tick;
         client->event.body = &change.record->body;
         client->event.left_bounds = change.left_bounds;
+        client->event.left_view = change.left_view;
     } else if (client->queued_events.size > 0) {
         client->event = *(orr_client_event *)queue_front(&client->queued_events);
         queue_pop(&client->queued_events, sizeof client->event);

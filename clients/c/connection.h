@@ -8,6 +8,7 @@
 #include "room_mirror.h"
 #include "stay.h"
 #include "text_copy.h"
+#include "timing.h"
 #include "wire/arena.h"
 #include "wire/frame.h"
 
@@ -93,6 +94,7 @@ struct orr_client {
 
     room_mirror mirror;
     room_stay stay;
+    client_timing timing;
     /// `orr_client_event`s that follow the mirror's changes. They may point into `arena`.
     byte_queue queued_events;
     /// A snapshot's event waits here until its other events are out. Its kind is 0 otherwise.

@@ -102,6 +102,7 @@ static bool on_reply(orr_client *client, const Orrery__V1__Reply *reply, wire_er
         event.status = ORR_CLIENT_CONNECTION_LOST;
         event.message = client->end_reason.message;
     }
+    timing_on_reply(client, reply, request.number, request.sent_us);
     free(request.packed.bytes);
     if (request.internal)
         client->keep_alive_pending = false;
@@ -119,6 +120,7 @@ static bool on_snapshot(orr_client *client, const Orrery__V1__Snapshot *snapshot
     if (!mirror_apply(&client->mirror, snapshot, client->received_us, error) ||
         !game_state_apply(client, snapshot, error) || !incidents_begin(client, snapshot, error))
         return false;
+    timing_on_snapshot(client, snapshot);
     client->stay.streaming = true;
     client->held_event = (orr_client_event){.kind = ORR_CLIENT_EVENT_SNAPSHOT,
                                             .message = "",
@@ -182,6 +184,9 @@ static bool on_message(orr_client *client, const Orrery__V1__ServerMessage *mess
         return true;
     case ORRERY__V1__SERVER_MESSAGE__EVENT_PROBE:
         client_keep_alive(client);
+        return true;
+    case ORRERY__V1__SERVER_MESSAGE__EVENT_APPLIED:
+        client->timing.time.applied_request = message->applied->sequence - client->sequence_offset;
         return true;
     case ORRERY__V1__SERVER_MESSAGE__EVENT_ROSTER_EVENT:
         return roster_apply(client, message->roster_event, error);

@@ -199,8 +199,7 @@ void orr_client_sent(orr_client *client, size_t size, uint64_t now_us)
         pending_request *request = &requests[released - client->unsent_requests];
         if (request->end_offset > client->sent_bytes)
             break;
-        if (!request->was_sent)
-            request->sent_us = now_us;
+        request->sent_us = now_us;
         request->was_sent = true;
     }
 }

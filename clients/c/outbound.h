@@ -15,7 +15,7 @@ typedef struct packed_request {
 typedef struct pending_request {
     /// What the caller knows it by, and what the server does. That is 0 until it first goes out.
     uint64_t number, sequence;
-    /// Its last byte's place in this connection's stream, and when that was first sent.
+    /// Its last byte's place in this connection's stream, and when that was sent.
     uint64_t end_offset, sent_us;
     packed_request packed;
     orr_client_request_kind kind;

@@ -23,7 +23,7 @@ static bool read_def(orr_client *client, const orr_client_query_def *given, quer
 {
     *parts = (query_parts){.filter = ORRERY__V1__QUERY_FILTER__INIT};
     const orr_client_query_def *def = &parts->def;
-    if (!complete_def(client, &parts->def, sizeof *def, SIZE_THROUGH(orr_client_query_def, ignores),
+    if (!complete_def(client, &parts->def, sizeof *def, SIZE_THROUGH(orr_client_query_def, tick),
                       given))
         return false;
     parts->ignored = make_ref(def->ignore);
@@ -64,6 +64,8 @@ uint64_t orr_client_cast_ray(orr_client *client, const orr_client_query_def *def
     ray.n_origin = ray.n_direction = 3;
     ray.has_max_distance = !(parts.def.max_distance < 0);
     ray.max_distance = parts.def.max_distance;
+    ray.has_tick = !(parts.def.tick < 0);
+    ray.tick = parts.def.tick;
     ray.filter = &parts.filter;
     return REQUEST(client, CAST_RAY, cast_ray, &ray);
 }

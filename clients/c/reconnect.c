@@ -238,6 +238,7 @@ bool reconnect_on_rejoin(orr_client *client, const Orrery__V1__Reply *reply, wir
         return wire_fail(error, WIRE_CODE(PROTOCOL), "the reply to a join describes no room");
     if (!roster_replace(client, reply->joined, true, error))
         return false;
+    timing_on_reply(client, reply, 0, client->hello_sent_us);
     if (client->stay.seat) {
         resume_requests(client);
         return !reply->joined->seat || replace_text(&client->stay.seat, reply->joined->seat) ||

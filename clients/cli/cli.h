@@ -46,6 +46,7 @@ typedef enum flag_id {
     FLAG_VELOCITY,
     FLAG_ANGULAR_VELOCITY,
     FLAG_MAX_DISTANCE,
+    FLAG_TICK,
     FLAG_IGNORE,
     FLAG_LAYERS,
     FLAG_SENSORS,

@@ -137,7 +137,7 @@ const command commands[] = {
      "  orrery ray yard 0 9 0 0 -1 0\n"
      "  orrery ray yard 0 9 0 0 -1 0 --ignore crate --max-distance 10 --json\n"
      "  orrery ray billiards 0 0.5 0 -1                      a planar room needs no Z\n",
-     TAKES(5) | TAKES(7), QUERY_FLAGS | FLAG_BIT(FLAG_MAX_DISTANCE), run_ray},
+     TAKES(5) | TAKES(7), QUERY_FLAGS | FLAG_BIT(FLAG_MAX_DISTANCE) | FLAG_BIT(FLAG_TICK), run_ray},
     {"cast", "ROOM SHAPE X Y Z DX DY DZ", "find what a moving shape first touches",
      "SHAPE is a convex shape as in a scene file. It starts at X Y Z and moves along DX DY DZ\n"
      "without turning.\n\n"

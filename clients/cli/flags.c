@@ -58,6 +58,7 @@ const flag flags[FLAG_IDS] = {
                                .help = "radians a second, in world space"},
     [FLAG_MAX_DISTANCE] = {"max-distance", NUMBER, "D", "how far it reaches (default: no limit)",
                            .max = 1e15},
+    [FLAG_TICK] = {"tick", NUMBER, "T", "see bodies where they were at a recent tick", .max = 1e15},
     [FLAG_IGNORE] = {"ignore", TEXT, "BODY", .help = "a body that it passes through"},
     [FLAG_LAYERS] = {"layers", TEXT, "A,B", .help = "the only layers that it sees"},
     [FLAG_SENSORS] = {"sensors", SWITCH, .help = "see sensors too"},

@@ -94,6 +94,8 @@ static int run_query(const invocation *call, uv_loop_t *loop, int first, bool is
     orr_client_query_def query = orr_default_client_query(origin, is_cast ? direction : NULL);
     if (call->flags[FLAG_MAX_DISTANCE].given)
         query.max_distance = flag_number(call, FLAG_MAX_DISTANCE);
+    if (call->flags[FLAG_TICK].given)
+        query.tick = flag_number(call, FLAG_TICK);
     query.max_hits = MAX_HITS;
     query.sensors = call->flags[FLAG_SENSORS].given;
     errand job = {call,

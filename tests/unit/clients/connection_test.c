@@ -53,7 +53,12 @@ static void room_requests_have_their_messages_and_rising_numbers(void **state)
         "{'sequence':1,'list_rooms':{}}\n"
         "{'sequence':2,'create_room':{'room':'a','scene':{'tick_rate':30,'bodies':[],'joints':[],"
         "'timeline':[],'forces':[],'materials':[],'nets':[],'ropes':[]},'paused':true}}\n"
-        "{'sequence':3,'join':{'room':'a','role':'player','snapshot_rate':0,'velocities':true}}\n"
+        "{'sequence':3,'join':{'room':'a','role':'player','snapshot_rate':0,'encoding':'compact',"
+        "'velocities':true}}\n{'acknowledge':{'tick':0}}\n");
+    say(client, "{'reply':{'sequence':3,'joined':{'room':{'name':'a','tick_rate':30}}}}");
+    drain(client);
+    assert_string_equal(
+        hear(client),
         "{'sequence':4,'pause':{}}\n{'sequence':5,'step':{}}\n{'sequence':6,'resume':{}}\n"
         "{'sequence':7,'leave':{}}\n{'sequence':8,'close_room':{'room':'a'}}\n");
     orr_client_destroy(client);
@@ -242,20 +247,19 @@ static void a_slow_upload_does_not_time_out(void **state)
     orr_client_destroy(client);
 }
 
-static void the_newest_snapshot_is_acknowledged_five_times_a_second(void **state)
+static void a_snapshot_is_acknowledged_only_once_the_program_has_taken_it(void **state)
 {
     (void)state;
     orr_client *client = joined_client(NULL);
     say(client, "{'snapshot':{'tick':10,'keyframe':true}}");
-    drain(client);
-    assert_string_equal(hear(client), "{'acknowledge':{'tick':10}}\n");
     say(client, "{'snapshot':{'tick':12}}");
     say(client, "{'snapshot':{'tick':14}}");
-    drain(client);
+    expect_event(client, ORR_CLIENT_EVENT_SNAPSHOT);
     assert_string_equal(hear(client), "");
-    clock_us = SECOND_US / 5;
+    expect_event(client, ORR_CLIENT_EVENT_SNAPSHOT);
+    assert_string_equal(hear(client), "{'acknowledge':{'tick':10}}\n");
     drain(client);
-    assert_string_equal(hear(client), "{'acknowledge':{'tick':14}}\n");
+    assert_string_equal(hear(client), "{'acknowledge':{'tick':12}}\n{'acknowledge':{'tick':14}}\n");
     clock_us = SECOND_US;
     drain(client);
     assert_string_equal(hear(client), "");
@@ -276,7 +280,7 @@ int main(void)
         cmocka_unit_test(a_probe_is_answered_without_an_event),
         cmocka_unit_test(a_silent_server_times_out_from_when_it_was_asked),
         cmocka_unit_test(a_slow_upload_does_not_time_out),
-        cmocka_unit_test(the_newest_snapshot_is_acknowledged_five_times_a_second),
+        cmocka_unit_test(a_snapshot_is_acknowledged_only_once_the_program_has_taken_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

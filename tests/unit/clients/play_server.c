@@ -104,6 +104,13 @@ void expect_end(orr_client *client, orr_client_status status, const char *messag
 
 orr_client *connected_client(const orr_client_def *def)
 {
+    orr_client_def once = def ? *def : orr_default_client();
+    once.reconnect_for_us = 0;
+    return welcomed_client(&once);
+}
+
+orr_client *welcomed_client(const orr_client_def *def)
+{
     clock_us = 0;
     orr_client *client = orr_client_create(def);
     assert_non_null(client);

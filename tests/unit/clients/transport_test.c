@@ -94,7 +94,9 @@ static int tear_down(void **state)
 static orr_client *connect_and_welcome(rig *self)
 {
     assert_int_equal(uv_listen((uv_stream_t *)&self->listener, 1, on_connection), 0);
-    orr_client *client = orr_client_uv_connect(&self->loop, self->address, NULL, on_event, self);
+    orr_client_def def = orr_default_client();
+    def.reconnect_for_us = 0;
+    orr_client *client = orr_client_uv_connect(&self->loop, self->address, &def, on_event, self);
     RUN_UNTIL(self, self->received_bytes > 0);
     static wire_text welcome;
     welcome.size = 0;

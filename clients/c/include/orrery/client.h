@@ -15,5 +15,6 @@
 #include <orrery/client/game.h>
 #include <orrery/client/mirror.h>
 #include <orrery/client/request.h>
+#include <orrery/client/time.h>
 
 #endif

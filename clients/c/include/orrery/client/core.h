@@ -51,12 +51,14 @@ typedef enum orr_client_role {
     ORR_CLIENT_ROLE_ADMIN = 3,
 } orr_client_role;
 
+#define ORR_CLIENT_ADAPTIVE_DELAY UINT64_MAX
+
 typedef struct orr_client_def {
     size_t size;
     /// Proof of identity, or null. It is copied.
     const char *token;
-    /// How far the render tick stays behind the server: at least two snapshot intervals for smooth
-    /// motion. With 0 no past poses are kept, and interpolation gives the newest.
+    /// How far the render tick stays behind the snapshots. ORR_CLIENT_ADAPTIVE_DELAY keeps it as
+    /// short as the link allows. With 0 no past poses are kept, and interpolation gives the newest.
     uint64_t interpolation_delay_us;
     /// How long the server may leave the handshake or a keep-alive unanswered, or put off a join; 0
     /// is for ever.
@@ -72,7 +74,8 @@ typedef struct orr_client_def {
 
 static inline orr_client_def orr_default_client(void)
 {
-    orr_client_def def = {sizeof def, NULL, 100000, 15000000, (size_t)1 << 30, NULL, 60000000};
+    orr_client_def def = {sizeof def, NULL,    ORR_CLIENT_ADAPTIVE_DELAY, 15000000, (size_t)1 << 30,
+                          NULL,       60000000};
     return def;
 }
 

@@ -142,13 +142,16 @@ typedef struct orr_client_query_def {
     orr_client_ref ignore;
     /// Null, or names that end with a null: the only layers that it sees, and those to take away.
     const char *const *layers, *const *ignores;
+    /// Of a ray: it sees bodies where they were at this tick, such as the render tick. Below 0:
+    /// now.
+    double tick;
 } orr_client_query_def;
 
 /// `direction` may be null for an overlap.
 static inline orr_client_query_def orr_default_client_query(const double origin[3],
                                                             const double direction[3])
 {
-    orr_client_query_def def = {sizeof def, {0}, {0}, -1, 0, false, {0, NULL}, NULL, NULL};
+    orr_client_query_def def = {sizeof def, {0}, {0}, -1, 0, false, {0, NULL}, NULL, NULL, -1};
     for (int i = 0; i < 3; i++) {
         def.origin[i] = origin[i];
         def.direction[i] = direction ? direction[i] : 0;

@@ -7,8 +7,6 @@
 
 #include <orrery/client/mirror.h>
 
-#define ORR_CLIENT_ADAPTIVE_DELAY UINT64_MAX
-
 typedef struct orr_client_time {
     /// Where the room is now, with a fraction. It is an estimate, which may step either way.
     double tick;
