@@ -18,7 +18,8 @@
 static walk_rule rule_for(const orr_client *client, const body_record *record)
 {
     const orr_client_room *room = &client->mirror.room;
-    return walk_rule_make(&record->steering, client->timing.gravity, room->units_per_metre,
+    (void)record;
+    return walk_rule_make(&(steering_settings){0}, client->timing.gravity, room->units_per_metre,
                           room->tick_rate);
 }
 

@@ -21,7 +21,7 @@ static void create_paused_space(void)
 
 static const json_t *orb_now(void)
 {
-    return body_named(parse_json(ORRERY(0, "watch", "space", "--json", "--count=1")->output),
+    return body_named(parse_json(ORRERY(0, "watch", "space", "--encoding", "plain", "--json", "--count=1")->output),
                       "orb");
 }
 
