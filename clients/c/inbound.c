@@ -40,7 +40,8 @@ static bool on_welcome(orr_client *client, const Orrery__V1__Welcome *welcome, w
     }
     if (welcome->user && !replace_text(&client->user, welcome->user))
         return wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
-    client->highest_role = welcome->has_role ? (orr_client_role)welcome->role : ORR_CLIENT_ROLE_PLAYER;
+    client->highest_role =
+        welcome->has_role ? (orr_client_role)welcome->role : ORR_CLIENT_ROLE_PLAYER;
     client->awaiting = false;
     client->keep_alive_due_us = client->received_us + KEEP_ALIVE_INTERVAL_US;
     client->round_trip_us = time_since_us(client, client->hello_sent_us);

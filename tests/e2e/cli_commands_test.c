@@ -21,8 +21,10 @@ static void create_paused_space(void)
 
 static const json_t *orb_now(void)
 {
-    return body_named(parse_json(ORRERY(0, "watch", "space", "--encoding", "plain", "--json", "--count=1")->output),
-                      "orb");
+    return body_named(
+        parse_json(
+            ORRERY(0, "watch", "space", "--encoding", "plain", "--json", "--count=1")->output),
+        "orb");
 }
 
 static void an_impulse_at_a_point_changes_both_momenta(void **state)

@@ -33,10 +33,11 @@ static void wait_for_a_player_in_a_load_room(void)
 static void the_report_counts_what_was_asked_for(void **state)
 {
     (void)state;
-    const json_t *report = parse_json(
-        ORRERY(0, "load", "--rooms", "3", "--bodies", "6", "--clients", "7", "--players", "2",
-               "--ping-rate", "10", "--impulse-rate", "5", "--seconds", "2", "--json", "--encoding", "plain")
-            ->output);
+    const json_t *report =
+        parse_json(ORRERY(0, "load", "--rooms", "3", "--bodies", "6", "--clients", "7", "--players",
+                          "2", "--ping-rate", "10", "--impulse-rate", "5", "--seconds", "2",
+                          "--json", "--encoding", "plain")
+                       ->output);
     assert_near(number_at(report, "awake_bodies"), 3 * (6 + 1), 0);
     assert_near(number_at(report, "pings"), 2 * 10 * 2, 1);
     assert_near(number_at(report, "commands"), 2 * 5 * 2, 1);

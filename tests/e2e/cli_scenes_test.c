@@ -104,7 +104,9 @@ static void a_planar_room_takes_two_numbers_for_a_vector_and_one_for_a_spin(void
     ORRERY(0, "set", "rink", "puck", "--position", "0", "-3", "--angle", "1");
     ORRERY(0, "--point", "0", "-2", "impulse", "rink", "puck", "-4", "1", "--angular", "3");
     const json_t *puck = body_named(
-        parse_json(ORRERY(0, "watch", "rink", "--encoding", "plain", "--json", "--count", "1")->output), "puck");
+        parse_json(
+            ORRERY(0, "watch", "rink", "--encoding", "plain", "--json", "--count", "1")->output),
+        "puck");
     assert_near(number_at(puck, "position.1"), -3, 0);
     assert_near(number_at(puck, "rotation.2"), sin(0.5), 1e-7);
     assert_near(number_at(puck, "velocity.0"), -2, 1e-7);

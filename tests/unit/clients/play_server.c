@@ -106,6 +106,8 @@ orr_client *connected_client(const orr_client_def *def)
 {
     orr_client_def once = def ? *def : orr_default_client();
     once.reconnect_for_us = 0;
+    if (!def)
+        once.interpolation_delay_us = 100000;
     return welcomed_client(&once);
 }
 

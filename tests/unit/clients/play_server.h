@@ -38,7 +38,7 @@ void expect_end(orr_client *client, orr_client_status status, const char *messag
 /// These set the clock to 0. `def` may be null.
 orr_client *welcomed_client(const orr_client_def *def);
 
-/// The same, but it does not reconnect.
+/// The same, but it does not reconnect, and with a null `def` it draws 100 ms behind.
 orr_client *connected_client(const orr_client_def *def);
 
 /// In a room of 60 Hz with 30 snapshots a second, before the first. Its next request is number 2.
