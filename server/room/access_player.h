@@ -2,9 +2,7 @@
 #ifndef ORRERY_ROOM_ACCESS_PLAYER_H
 #define ORRERY_ROOM_ACCESS_PLAYER_H
 
-#include "world/players.h"
-
-#define forbid(error, ...) wire_fail(error, WIRE_CODE(FORBIDDEN), __VA_ARGS__)
+#include "room/access_limits.h"
 
 /// Whether the room's terms allow `user` this command, as the world now stands.
 bool access_check_player(const char *user, world *simulated, const Orrery__V1__Command *command,
