@@ -17,10 +17,16 @@ const flag flags[FLAG_COUNT] = {
                    "an IPv4 or IPv6 address, or localhost"},
     [FLAG_PORT] = {"--port", "N", FLAG_IS_NUMBER, FOR_SERVING, "7400", 0, UINT16_MAX,
                    "the TCP port; 0 picks a free one"},
-    [FLAG_ROOM] = {"--room", "NAME=SCENE", FLAG_IS_TEXT, FOR_SERVING, NULL, 0, 0,
+    [FLAG_ROOM] = {"--room", "NAME=SCENE", FLAG_IS_LIST, FOR_SERVING, NULL, 0, 0,
                    "serve a scene file as a room; may be repeated"},
+    [FLAG_TEMPLATE] = {"--template", "NAME=SCENE", FLAG_IS_LIST, FOR_SERVING, NULL, 0, 0,
+                       "let joins make rooms of a scene; may be repeated"},
+    [FLAG_RULES] = {"--rules", "FILE", FLAG_IS_LIST, FOR_SERVING, NULL, 0, 0,
+                    "a script for clients' scenes; may be repeated"},
+    [FLAG_SECRET_FILE] = {"--secret-file", "FILE", FLAG_IS_TEXT, FOR_SERVING, NULL, 0, 0,
+                          "admit only tokens signed with this secret"},
     [FLAG_INSECURE] = {"--insecure", "", FLAG_IS_SWITCH, FOR_SERVING, NULL, 0, 1,
-                       "allow an address that other machines can reach"},
+                       "allow any address with no --secret-file"},
     [FLAG_THREADS] = {"--threads", "N", FLAG_IS_NUMBER, FOR_BOTH, NULL, 1, 1024,
                       "threads that step rooms (one for each core)"},
     [FLAG_TICKS] = {"--ticks", "N", FLAG_IS_NUMBER, FOR_SIMULATING, NULL, 0, INT64_MAX,
@@ -141,11 +147,13 @@ void flags_print_help(FILE *out)
           "  -h, --help                  print this\n"
           "  --version                   print the release\n"
           "\n"
-          "Each flag is also a variable, such as ORRERY_PORT; the flag wins. ORRERY_ROOM is a\n"
-          "list with commas. ORRERY_SIMD=scalar|sse2|avx2|neon chooses the solver's kernels.\n"
+          "Each flag is also a variable, such as ORRERY_PORT; the flag wins. One that may be\n"
+          "repeated is a list with commas. ORRERY_SIMD=scalar|sse2|avx2|neon chooses the\n"
+          "solver's kernels.\n"
           "\n"
           "Examples:\n"
           "  orrery-server --room arena=arena.json --port 7500\n"
+          "  orrery-server --bind 0.0.0.0 --secret-file secret --template duel=duel.json\n"
           "  orrery-server simulate arena.json --ticks 600 --every 60\n"
           "\n"
           "Exit status: 0 on success or a clean stop, 1 on failure, 2 for wrong usage.\n",

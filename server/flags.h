@@ -10,6 +10,9 @@ typedef enum flag_id {
     FLAG_BIND,
     FLAG_PORT,
     FLAG_ROOM,
+    FLAG_TEMPLATE,
+    FLAG_RULES,
+    FLAG_SECRET_FILE,
     FLAG_INSECURE,
     FLAG_THREADS,
     FLAG_TICKS,
@@ -36,6 +39,7 @@ typedef enum flag_id {
 
 typedef enum flag_kind {
     FLAG_IS_TEXT,
+    FLAG_IS_LIST, ///< A text that may be given many times.
     FLAG_IS_SWITCH,
     FLAG_IS_NUMBER,
     FLAG_IS_SIZE, ///< A number that may end in KiB, MiB or GiB.
@@ -68,7 +72,7 @@ typedef struct variable_name {
 /// ORRERY_MAX_ROOMS for --max-rooms.
 variable_name flag_variable(const flag *self);
 
-/// Reads the value of any flag but a text. The error starts with `source`: its name or variable.
+/// Reads the value of a switch or a number. The error starts with `source`: its name or variable.
 bool flag_read(const flag *self, const char *source, const char *text, uint64_t *value,
                wire_error *error);
 

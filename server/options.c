@@ -13,7 +13,6 @@ typedef struct parser {
     options *options;
     wire_error *error;
     char *const *environment;
-    size_t room_capacity;
     /// Null for a flag that has no value.
     const char *texts[FLAG_COUNT];
     uint64_t numbers[FLAG_COUNT];
@@ -34,45 +33,65 @@ static bool is_in_use(const parser *self, flag_id id)
     return flags[id].use & (self->options->mode == MODE_SIMULATE ? FOR_SIMULATING : FOR_SERVING);
 }
 
-// Rooms
+// Lists
 
-static bool add_room(parser *self, const char *source, const char *text, size_t length)
+static file_options *list_for(options *wanted, flag_id id)
 {
-    options *wanted = self->options;
-    char *name = wire_arena_allocate(&wanted->arena, length + 1, 1);
-    room_option *rooms = wanted->rooms;
-    if (wanted->room_count == self->room_capacity) {
-        self->room_capacity = 2 * self->room_capacity + 4;
-        rooms = wire_arena_allocate(&wanted->arena, self->room_capacity, sizeof *rooms);
-        for (size_t i = 0; rooms && i < wanted->room_count; i++)
-            rooms[i] = wanted->rooms[i];
-    }
-    if (!name || !rooms)
-        return usage_error(self->error, "out of memory");
-    wanted->rooms = rooms;
-    memcpy(name, text, length);
-    name[length] = '\0';
+    if (id == FLAG_ROOM)
+        return &wanted->rooms;
+    return id == FLAG_TEMPLATE ? &wanted->templates : &wanted->scripts;
+}
 
-    char *equals = strchr(name, '=');
+static bool make_room_in(file_options *list, wire_arena *arena)
+{
+    if (list->count < list->capacity)
+        return true;
+    list->capacity = 2 * list->capacity + 4;
+    file_option *items = wire_arena_allocate(arena, list->capacity, sizeof *items);
+    for (size_t i = 0; items && i < list->count; i++)
+        items[i] = list->items[i];
+    list->items = items;
+    return items;
+}
+
+/// Cuts `text` at its equals sign.
+static bool add_named_scene(file_options *list, const char *kind, char *text, wire_error *error)
+{
+    char *equals = strchr(text, '=');
     if (!equals || equals[1] == '\0')
-        return usage_error(self->error, "%s: must be NAME=SCENE, such as arena=arena.json, got %s",
-                           source, wire_quote(name).text);
+        return usage_error(error, "must be NAME=SCENE, such as arena=arena.json, got %s",
+                           wire_quote(text).text);
     *equals = '\0';
-    if (!directory_check_name(name, self->error))
-        return wire_error_in_source(self->error, source);
-    for (size_t i = 0; i < wanted->room_count; i++)
-        if (strcmp(rooms[i].name, name) == 0)
-            return usage_error(self->error, "%s: two rooms are named %s", source,
-                               wire_quote(name).text);
-    rooms[wanted->room_count++] = (room_option){name, equals + 1};
+    if (!directory_check_name(text, error))
+        return false;
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].name, text) == 0)
+            return usage_error(error, "two %s are named %s", kind, wire_quote(text).text);
+    list->items[list->count++] = (file_option){text, equals + 1};
     return true;
 }
 
-static bool add_listed_rooms(parser *self, const char *source, const char *list)
+static bool add_to_list(parser *self, flag_id id, const char *source, const char *text,
+                        size_t length)
+{
+    file_options *list = list_for(self->options, id);
+    char *copy = wire_arena_allocate(&self->options->arena, length + 1, 1);
+    if (!copy || !make_room_in(list, &self->options->arena))
+        return usage_error(self->error, "out of memory");
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    if (id != FLAG_RULES)
+        return add_named_scene(list, id == FLAG_ROOM ? "rooms" : "templates", copy, self->error) ||
+               wire_error_in_source(self->error, source);
+    list->items[list->count++] = (file_option){.path = copy};
+    return true;
+}
+
+static bool add_each_to_list(parser *self, flag_id id, const char *source, const char *list)
 {
     for (size_t length = 0; *list; list += length + (list[length] == ',')) {
         length = strcspn(list, ",");
-        if (!add_room(self, source, list, length))
+        if (!add_to_list(self, id, source, list, length))
             return false;
     }
     return true;
@@ -83,7 +102,7 @@ static bool add_listed_rooms(parser *self, const char *source, const char *list)
 static bool set_flag(parser *self, flag_id id, const char *source, const char *text)
 {
     self->texts[id] = text;
-    return flags[id].kind == FLAG_IS_TEXT ||
+    return flags[id].kind == FLAG_IS_TEXT || flags[id].kind == FLAG_IS_LIST ||
            flag_read(&flags[id], source, text, &self->numbers[id], self->error);
 }
 
@@ -111,7 +130,7 @@ static bool read_flag(parser *self, const char *argument, const char *next, bool
         text = next;
         *took_next = true;
     }
-    if (id == FLAG_ROOM && !add_room(self, name, text, strlen(text)))
+    if (flags[id].kind == FLAG_IS_LIST && !add_to_list(self, id, name, text, strlen(text)))
         return false;
     return set_flag(self, id, name, text);
 }
@@ -154,8 +173,8 @@ static bool fill_in_flag(parser *self, flag_id id)
 {
     const variable_name variable = flag_variable(&flags[id]);
     const char *text = is_in_use(self, id) ? find_variable(self, variable.text) : NULL;
-    if (text && id == FLAG_ROOM)
-        return add_listed_rooms(self, variable.text, text);
+    if (text && flags[id].kind == FLAG_IS_LIST)
+        return add_each_to_list(self, id, variable.text, text);
     if (!text)
         text = flags[id].default_text;
     return !text || set_flag(self, id, variable.text, text);
@@ -217,11 +236,13 @@ static bool read_address(parser *self)
         return usage_error(self->error,
                            "--bind: must be an IPv4 or IPv6 address, or localhost, got %s",
                            wire_quote(host).text);
-    if (!address_is_loopback(where) && !self->numbers[FLAG_INSECURE])
-        return usage_error(self->error,
-                           "--bind: other machines could reach %s, and with no authentication "
-                           "they could control every room; add --insecure to allow that",
-                           wire_quote(host).text);
+    if (!address_is_loopback(where) && !self->numbers[FLAG_INSECURE] &&
+        !self->texts[FLAG_SECRET_FILE])
+        return usage_error(
+            self->error,
+            "--bind: other machines could reach %s, and with no authentication "
+            "they could control every room; add --secret-file, or --insecure to allow that",
+            wire_quote(host).text);
     return true;
 }
 
@@ -244,6 +265,7 @@ bool options_parse(options *self, int argc, char *const *argv, char *const *envi
     self->threads =
         numbers[FLAG_THREADS] ? (uint32_t)numbers[FLAG_THREADS] : uv_available_parallelism();
     self->limits = limits_from(numbers);
+    self->secret_path = reading.texts[FLAG_SECRET_FILE];
     self->ticks = numbers[FLAG_TICKS];
     self->every = numbers[FLAG_EVERY];
     self->events = numbers[FLAG_EVENTS];

@@ -12,9 +12,16 @@ typedef enum program_mode {
     MODE_VERSION,
 } program_mode;
 
-typedef struct room_option {
-    const char *name, *scene_path;
-} room_option;
+typedef struct file_option {
+    /// Null for a script.
+    const char *name;
+    const char *path;
+} file_option;
+
+typedef struct file_options {
+    file_option *items;
+    size_t count, capacity;
+} file_options;
 
 typedef struct options {
     program_mode mode;
@@ -25,15 +32,16 @@ typedef struct options {
 
     // For serving.
     address address;
-    room_option *rooms;
-    size_t room_count;
+    file_options rooms, templates, scripts;
+    /// Null for no authentication.
+    const char *secret_path;
 
     // For simulating.
     const char *scene_path;
     uint64_t ticks, every;
     bool events;
 
-    /// Holds `rooms` and their text.
+    /// Holds the lists and their text.
     wire_arena arena;
 } options;
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -31,6 +32,7 @@ typedef struct server {
     uv_signal_t terminate, interrupt;
     tcp_listener listener;
     server_limits limits;
+    token_secret secret;
     pool *pool;
     hub *hub;
     log_queue *log_queue;
@@ -43,6 +45,12 @@ static uint64_t read_clock(void *user)
 {
     (void)user;
     return uv_hrtime();
+}
+
+static int64_t read_wall_clock(void *user)
+{
+    (void)user;
+    return time(NULL);
 }
 
 static bool add_job(void *user, job *added)
@@ -182,14 +190,14 @@ static bool open_rooms(server *self, const options *wanted, wire_error *error)
     const world_settings *settings = &self->limits.world;
     scene_loader loader = {0};
     bool opened = true;
-    for (size_t i = 0; opened && i < wanted->room_count; i++) {
-        const room_option *each = &wanted->rooms[i];
-        world *loaded = scene_loader_load(&loader, each->scene_path, settings, error);
-        opened = open_room(self, each->name, each->scene_path, loaded, error);
+    for (size_t i = 0; opened && i < wanted->rooms.count; i++) {
+        const file_option *each = &wanted->rooms.items[i];
+        world *loaded = scene_loader_load(&loader, each->path, settings, error);
+        opened = open_room(self, each->name, each->path, loaded, error);
     }
     scene_loader_release(&loader);
     // A limit that leaves no place for an example is no reason not to serve.
-    for (size_t i = 0; wanted->room_count == 0 && i < builtin_scene_count; i++) {
+    for (size_t i = 0; wanted->rooms.count == 0 && i < builtin_scene_count; i++) {
         const builtin_scene *each = &builtin_scenes[i];
         if (!open_room(self, each->name, each->name, scene_load_builtin(each, settings, error),
                        error))
@@ -218,8 +226,19 @@ static bool watch_signal(server *self, uv_signal_t *handle, int number, wire_err
     return status == 0 || fail_in_libuv(error, "handle signals", status);
 }
 
+static bool load_secret(server *self, const char *path, wire_error *error)
+{
+    if (!token_secret_load(&self->secret, path, error))
+        return wire_error_in_source(error, "--secret-file");
+    if (self->secret.key.size < STRONG_SECRET_BYTES)
+        log_line(self->log, LOG_WARNING, "--secret-file: %s", SHORT_SECRET_WARNING);
+    return true;
+}
+
 static bool start(server *self, const options *wanted, wire_error *error)
 {
+    if (wanted->secret_path && !load_secret(self, wanted->secret_path, error))
+        return false;
     address where = wanted->address;
     const int status = tcp_listen(&self->listener, &self->loop, self->hub, &where);
     if (status != 0)
@@ -230,7 +249,7 @@ static bool start(server *self, const options *wanted, wire_error *error)
         !watch_signal(self, &self->interrupt, SIGINT, error))
         return false;
     return_spare_memory();
-    if (!address_is_loopback(&where))
+    if (!address_is_loopback(&where) && !wanted->secret_path)
         log_line(self->log, LOG_WARNING, "--insecure: whoever can reach %s controls every room",
                  address_format(&where).text);
     // Where both streams go to one place, this line follows those of the start.
@@ -276,6 +295,8 @@ int serve(const options *wanted)
     self.log = log_queue_logger(self.log_queue);
     self.limits = wanted->limits;
     self.limits.max_connections = connection_limit(&self, wanted->limits.max_connections);
+    if (wanted->secret_path)
+        self.limits.authority = (authority){.secret = &self.secret, .now_s = read_wall_clock};
     self.limits.world.store = geometry_store_create();
     const hub_host host = {.now_ns = read_clock,
                            .add_job = add_job,

@@ -7,6 +7,8 @@
 #define MAX_SECRET_BYTES 4096
 /// RFC 7518 asks for a key as long as the hash. A shorter one can be guessed from any one token.
 #define STRONG_SECRET_BYTES 32
+#define SHORT_SECRET_WARNING                                                                       \
+    "a secret of under 32 bytes can be guessed; make one with `openssl rand -hex 32`"
 
 typedef struct token_key {
     size_t size;

@@ -15,20 +15,18 @@ static bool check_motor(const trial *self, const Orrery__V1__Joint *joint,
                         const Orrery__V1__Motor *motor, const body_facts *driven)
 {
     const double arm = joint->kind_case == KIND(HINGE) ? driven->bulk.arm : 1;
-    const bool checked =
-        ALLOW_ONLY(self, motor, "speed", "max_force") &&
-        (motor->has_max_force || motor_of(joint) ||
-         access_forbid_field(self, "max_force", "a player's motor needs one")) &&
-        access_check_amount(self, "max_force", "a strength", motor->max_force,
-                            self->terms->max_force * arm, "max_force") &&
-        access_check_amount(self, "speed", "a speed", fabs(motor->speed) * arm,
-                            self->terms->max_speed, "max_speed");
+    const bool checked = ALLOW_ONLY(self, motor, "speed", "max_force") &&
+                         (motor->has_max_force || motor_of(joint) ||
+                          access_forbid_field(self, "max_force", "a player's motor needs one")) &&
+                         access_check_amount(self, "max_force", "a strength", motor->max_force,
+                                             self->terms->max_force * arm, "max_force") &&
+                         access_check_amount(self, "speed", "a speed", fabs(motor->speed) * arm,
+                                             self->terms->max_speed, "max_speed");
     return checked || wire_error_in_field(self->error, "motor");
 }
 
 // A far one would be a lever.
-static bool check_anchor(const trial *self, const double *anchor, size_t count,
-                         const body_facts *a)
+static bool check_anchor(const trial *self, const double *anchor, size_t count, const body_facts *a)
 {
     return count == 0 ||
            access_check_amount(self, "anchor", "a reach",
@@ -75,7 +73,8 @@ bool access_check_add_joint(const trial *self, const Orrery__V1__Joint *joint)
     }
     return ALLOW_ONLY(self, joint, "name", "a", "b", "collide", "break_force", "break_torque",
                       "ball", "hinge", "slider", "rod", "cable", "fixed") &&
-           (check_kind(self, joint, &a) || world_error_in_choice(&joint->base, joint->kind_case, self->error));
+           (check_kind(self, joint, &a) ||
+            world_error_in_choice(&joint->base, joint->kind_case, self->error));
 }
 
 typedef struct tied {
@@ -90,7 +89,8 @@ static bool find_tied(const trial *self, const Orrery__V1__Ref *ref, tied *found
         world_inspect_joint(self->world, "joint", ref, self->arena, self->error);
     *found = (tied){.joint = joint};
     return joint && world_inspect_body(self->world, "joint", joint->a, &found->a, self->error) &&
-           (!joint->b || world_inspect_body(self->world, "joint", joint->b, &found->b, self->error));
+           (!joint->b ||
+            world_inspect_body(self->world, "joint", joint->b, &found->b, self->error));
 }
 
 /// Or is a part of the scenery, which no motor moves.

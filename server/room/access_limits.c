@@ -60,8 +60,9 @@ bool access_check_body(const trial *self, const char *field, const Orrery__V1__R
     if (!world_inspect_body(self->world, field, ref, body, self->error))
         return false;
     return access_holds_right(self, body, right) ||
-           access_forbid_field(self, field,
-                               right == RIGHT_TO_PUSH
-                                   ? "a player may act only on a body that they own or that is shared"
-                                   : "a player may do that only to a body that they own");
+           access_forbid_field(
+               self, field,
+               right == RIGHT_TO_PUSH
+                   ? "a player may act only on a body that they own or that is shared"
+                   : "a player may do that only to a body that they own");
 }

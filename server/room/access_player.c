@@ -65,7 +65,8 @@ static bool check_set_state(const trial *self, const Orrery__V1__SetState *set)
 static double chord_of_turn(orr_quat from, const double to[4])
 {
     const orr_quat back = {-from.x, -from.y, -from.z, from.w};
-    const orr_quat turn = world_compose(world_normalise((orr_quat){to[0], to[1], to[2], to[3]}), back);
+    const orr_quat turn =
+        world_compose(world_normalise((orr_quat){to[0], to[1], to[2], to[3]}), back);
     return 2 * access_length((orr_vec3){turn.x, turn.y, turn.z});
 }
 
@@ -138,8 +139,9 @@ bool access_check_player(const char *user, world *simulated, const Orrery__V1__C
         return world_error_in_choice(&command->base, command->action_case, error);
     }
     const Orrery__V1__Command *spelt_out = world_spell_out(simulated, command, &arena, error);
-    const bool allowed = spelt_out && (check_action(&self, spelt_out) ||
-                                       world_error_in_choice(&command->base, command->action_case, error));
+    const bool allowed =
+        spelt_out && (check_action(&self, spelt_out) ||
+                      world_error_in_choice(&command->base, command->action_case, error));
     wire_arena_release(&arena);
     return allowed;
 }

@@ -17,7 +17,8 @@ static body_bulk bulk_of(const world *self, const orr_body_mass *mass)
     if (!(mass->mass > 0))
         return (body_bulk){0, self->units_per_metre};
     const double trace = mass->inertia.m[0][0] + mass->inertia.m[1][1] + mass->inertia.m[2][2];
-    const double second_moment = self->kind == ORRERY__V1__SYSTEM__SYSTEM_PLANAR ? trace : trace / 2;
+    const double second_moment =
+        self->kind == ORRERY__V1__SYSTEM__SYSTEM_PLANAR ? trace : trace / 2;
     return (body_bulk){mass->mass, sqrt(3 * second_moment / mass->mass)};
 }
 

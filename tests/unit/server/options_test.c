@@ -43,7 +43,7 @@ static void the_defaults_are_those_of_the_manual(void **state)
     const options wanted = accepted(LIST("orrery-server"), NO_VARIABLES);
     const server_limits *limits = &wanted.limits;
     assert_string_equal(address_format(&wanted.address).text, "127.0.0.1:7400");
-    assert_int_equal(wanted.room_count, 0);
+    assert_int_equal(wanted.rooms.count, 0);
     assert_int_equal(limits->max_handshake_bytes, 4096);
     assert_int_equal(limits->max_message_bytes, 65536);
     assert_int_equal(limits->max_scene_bytes, 64 << 20);
@@ -83,9 +83,9 @@ static void a_variable_stands_in_for_a_flag_and_the_flag_wins(void **state)
     assert_int_equal(wanted.threads, 3);
     assert_int_equal(wanted.simd, ORR_SIMD_SCALAR);
     assert_int_equal(wanted.limits.max_scene_bytes, 2 << 20);
-    assert_int_equal(wanted.room_count, 2);
-    assert_string_equal(wanted.rooms[1].name, "\xc3\xa9");
-    assert_string_equal(wanted.rooms[1].scene_path, "y=z.json");
+    assert_int_equal(wanted.rooms.count, 2);
+    assert_string_equal(wanted.rooms.items[1].name, "\xc3\xa9");
+    assert_string_equal(wanted.rooms.items[1].path, "y=z.json");
     options_release(&wanted);
 }
 
