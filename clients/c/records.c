@@ -47,6 +47,7 @@ static bool same_text(const char *a, const char *b)
 
 bool body_record_set_labels(body_record *record, const Orrery__V1__Body *from, bool *changed)
 {
+    record->steering = steering_settings_of(from);
     orr_client_body *body = &record->body;
     *changed = !same_text(body->colour, from->colour) || !same_text(body->tag, from->tag) ||
                !same_text(body->owner, from->owner) || body->shared != from->shared;

@@ -6,6 +6,7 @@
 
 #include "history.h"
 #include "orrery/v1/protocol.pb-c.h"
+#include "steering_settings.h"
 
 /// One block: this, then the shapes, then the names. The shapes' arrays are blocks of their own.
 typedef struct body_record {
@@ -17,6 +18,9 @@ typedef struct body_record {
     char *labels;
     /// Numbers of snapshots, counted from the join: the one that added it, and the last to list it.
     uint64_t added_in, listed_in;
+    /// The tick of its newest state.
+    uint64_t state_tick;
+    steering_settings steering;
     size_t size_bytes;
     orr_client_shape shapes[];
 } body_record;

@@ -10,7 +10,8 @@
 typedef struct render_clock {
     uint32_t tick_rate, snapshot_rate;
     uint64_t delay_us;
-    /// For a fixed delay: the estimate was `anchor_tick` at `anchor_us`, and runs on at the tick rate.
+    /// For a fixed delay: the estimate was `anchor_tick` at `anchor_us`, and runs on at the tick
+    /// rate.
     double anchor_tick;
     uint64_t anchor_us;
     /// For an adaptive one.

@@ -219,6 +219,7 @@ bool mirror_enter(room_mirror *mirror, const Orrery__V1__Joined *joined, const o
     mirror->name = strdup(mirror->room.name);
     mirror->room.name = mirror->name;
     mirror->clock = (render_clock){.tick_rate = joined->room->tick_rate,
+                                   .snapshot_rate = joined->snapshot_rate,
                                    .delay_us = def->interpolation_delay_us};
     mirror->samples_per_body = render_clock_samples_needed(&mirror->clock, joined->snapshot_rate);
     mirror->has_grid = compact_grid_init(&mirror->grid, joined->precision);

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "wire/decode.h"
-#include "world/definitions.h"
-#include "world/world_private.h"
+#include "world/rewind.h"
 
 #define REQUEST(name) ORRERY__V1__CLIENT_MESSAGE__REQUEST_##name
 #define RESULT(name) ORRERY__V1__REPLY__RESULT_##name
@@ -44,12 +43,11 @@ static char *name_of(const answer *self, const registry_entry *body)
 
 // Hits
 
-static Orrery__V1__QueryHit name_shape(const answer *self, uint64_t user_data, uint32_t index)
+static Orrery__V1__QueryHit name_shape(uint64_t user_data, uint32_t index)
 {
     Orrery__V1__QueryHit hit = ORRERY__V1__QUERY_HIT__INIT;
     SET_FIELD(hit, body, world_body_id(user_data));
     SET_FIELD(hit, shape, world_shape_id(user_data, index));
-    hit.body_name = name_of(self, body_of(self, user_data));
     return hit;
 }
 
@@ -64,16 +62,20 @@ static bool give_hits(const answer *self, Orrery__V1__QueryHit **hits, size_t co
     return true;
 }
 
-static bool give_nearest(const answer *self, const orr_query_hit *found)
+// `form` is what the body was made of, or null for what it is made of now.
+static bool give_nearest(const answer *self, const orr_query_hit *found, const body_form *form)
 {
     if (!found->body.value)
         return give_hits(self, NULL, 0, false);
-    Orrery__V1__QueryHit hit = name_shape(self, found->user_data, found->shape);
+    Orrery__V1__QueryHit hit = name_shape(found->user_data, found->shape);
+    const registry_entry *body = body_of(self, found->user_data);
+    const Orrery__V1__Body *former = body ? NULL : body_form_describe(form, self->arena);
+    hit.body_name = body ? name_of(self, body) : former ? former->name : NULL;
     SET_FIELD(hit, distance, found->distance);
     SET_VECTOR(self, hit, point, found->point);
     SET_VECTOR(self, hit, normal, found->normal);
     const stored_geometry *geometry =
-        geometry_set_at(body_of(self, found->user_data)->geometries, found->shape);
+        geometry_set_at(form ? form->geometries : body->geometries, found->shape);
     hit.has_triangle = geometry && geometry->triangles > 0;
     hit.triangle = found->triangle;
     hit.has_depth = found->depth > 0;
@@ -84,9 +86,17 @@ static bool give_nearest(const answer *self, const orr_query_hit *found)
 
 // Casts and overlaps
 
+static bool is_in_sight(const void *context, uint64_t user_data)
+{
+    const world *room = context;
+    return world_sees(room, registry_find_id(&room->bodies, world_body_id(user_data)));
+}
+
 static bool define_filter(const answer *self, const Orrery__V1__QueryFilter *filter,
                           orr_query_filter *def)
 {
+    def->sees = self->room->looker ? is_in_sight : NULL;
+    def->context = self->room;
     if (!filter)
         return true;
     const world_layers *layers = &self->room->layers;
@@ -141,12 +151,14 @@ static bool cast_ray(const answer *self, const Orrery__V1__CastRay *ray)
 {
     orr_ray_def def = orr_default_ray((orr_vec3){0, 0, 0}, (orr_vec3){0, 0, 0});
     def.max_distance = OR_AUTO(ray, max_distance);
-    orr_query_hit hit;
+    rewound_hit nearest = {0};
     return define_filter(self, ray->filter, &def.filter) &&
            READ_NEEDED_VECTOR(ray, origin, &def.origin, self->error) &&
            READ_NEEDED_VECTOR(ray, direction, &def.direction, self->error) &&
-           accepted(self, orr_system_cast_ray(self->room->system, &def, &hit)) &&
-           give_nearest(self, &hit);
+           (ray->has_tick
+                ? rewind_cast_ray(self->room, &def, ray->tick, &nearest, self->error)
+                : accepted(self, orr_system_cast_ray(self->room->system, &def, &nearest.hit))) &&
+           give_nearest(self, &nearest.hit, nearest.form);
 }
 
 static bool cast_shape(const answer *self, const Orrery__V1__CastShape *cast,
@@ -160,7 +172,7 @@ static bool cast_shape(const answer *self, const Orrery__V1__CastShape *cast,
            define_probe(self, cast->shape, geometries, &shape) &&
            READ_NEEDED_VECTOR(cast, direction, &def.direction, self->error) &&
            accepted_with_shape(self, orr_system_cast_shape(self->room->system, &def, &hit)) &&
-           give_nearest(self, &hit);
+           give_nearest(self, &hit, NULL);
 }
 
 static int by_shape_id(const void *left, const void *right)
@@ -192,7 +204,8 @@ static bool overlap(const answer *self, const Orrery__V1__Overlap *query, geomet
     qsort(found, count, sizeof *found, by_shape_id);
     Orrery__V1__QueryHit **hits = wire_arena_allocate(self->arena, count, sizeof *hits);
     for (size_t i = 0; hits && i < count; i++) {
-        const Orrery__V1__QueryHit hit = name_shape(self, found[i].user_data, found[i].shape);
+        Orrery__V1__QueryHit hit = name_shape(found[i].user_data, found[i].shape);
+        hit.body_name = name_of(self, body_of(self, found[i].user_data));
         hits[i] = keep(self, &hit, sizeof hit);
     }
     return give_hits(self, hits, count, total > count);
@@ -236,7 +249,8 @@ static bool get_ground(const answer *self, const Orrery__V1__GetGround *query)
         return false;
     Orrery__V1__Ground out = ORRERY__V1__GROUND__INIT;
     orr_body_state state;
-    if (ground.value && orr_body_get_state(system, ground, &state) == ORR_OK) {
+    if (ground.value && orr_body_get_state(system, ground, &state) == ORR_OK &&
+        is_in_sight(self->room, state.user_data)) {
         SET_FIELD(out, body, world_body_id(state.user_data));
         SET_VECTOR(self, out, normal, normal);
         out.body_name = name_of(self, body_of(self, state.user_data));

@@ -9,6 +9,7 @@
 #include "wire/decode.h"
 #include "world/caps.h"
 #include "world/definitions.h"
+#include "world/rewind.h"
 #include "world/survey.h"
 
 enum {
@@ -161,7 +162,8 @@ world *world_create(const Orrery__V1__Scene *scene, const world_settings *settin
     const Orrery__V1__Scene *lifted = world_lift(scene->system, &scene->base, &arena, error);
     world *self = lifted ? build(lifted, settings, error) : NULL;
     if (self)
-        self->live = check_timeline(self, lifted, *settings, error);
+        self->live =
+            check_timeline(self, lifted, *settings, error) && rewind_start(self, lifted, error);
     wire_arena_release(&arena);
     if (self && self->live)
         return self;
@@ -176,6 +178,8 @@ void world_destroy(world *self)
     if (world_limits_sight(self))
         survey_drop(self->survey);
     world_metadata_release(&self->metadata, &self->memory);
+    if (self->rewind)
+        rewind_release(self);
     world_release_timeline(self);
     registry_release(&self->forces);
     registry_release(&self->joints);
@@ -240,7 +244,7 @@ bool world_step(world *self, orr_workspace *workspace, world_skipped_fn *on_skip
     if (!orr_system_is_idle(self->system) && !simulate_one_tick(self, workspace, error))
         return false;
     self->tick++;
-    return true;
+    return !self->rewind || rewind_note_step(self, error);
 }
 
 uint64_t world_tick(const world *self)

@@ -53,6 +53,8 @@ struct world {
     struct survey *survey;
     /// The player whose request is being answered, if their sight is limited.
     const char *looker;
+    /// Null unless the scene has a `max_rewind`.
+    struct world_rewind *rewind;
     /// False while it is built or rehearsed, when a failure throws it away.
     bool live;
 };
