@@ -81,6 +81,12 @@ static void start_chore(void *user, chore *started)
     uv_queue_work(&((server *)user)->loop, &started->host_request, do_chore, on_chore_done);
 }
 
+static bool fill_random(void *user, void *bytes, size_t size)
+{
+    (void)user;
+    return uv_random(NULL, NULL, bytes, size, 0, NULL) == 0;
+}
+
 static void on_turns_ended(void *user)
 {
     server *self = user;
@@ -302,6 +308,7 @@ int serve(const options *wanted)
                            .add_job = add_job,
                            .wake_job = wake_job,
                            .start_chore = start_chore,
+                           .fill_random = fill_random,
                            .user = &self,
                            .log = self.log};
     self.hub = self.limits.world.store ? hub_create(&self.limits, &host) : NULL;

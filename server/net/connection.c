@@ -62,7 +62,8 @@ void connection_touch(connection *self)
 
 static bool waits_for_server(const connection *self)
 {
-    return self->awaiting_answer || self->in_flight_bytes > MAX_IN_FLIGHT_BYTES;
+    return self->awaiting_answer || self->in_flight_bytes > MAX_IN_FLIGHT_BYTES ||
+           self->intake.is_spent || talk_gate_holds_up(self);
 }
 
 bool connection_is_busy(const connection *self)
@@ -131,6 +132,7 @@ static void destroy(connection *self)
     LIST_REMOVE(self, hub_link);
     shared_frame_release(self->goodbye);
     output_release(self);
+    identity_release(&self->identity);
     free(self);
 }
 
@@ -165,7 +167,7 @@ void connection_settle(connection *self)
         input_release(self);
         // If memory is out, its deadline brings it here again.
         if (self->member)
-            requests_post_notice(self, ROOM_LEAVE);
+            posting_send(self, self->room, ROOM_LEAVE, NULL);
     }
     self->touched = false;
     if (self->phase == CONNECTION_CLOSED && self->in_flight_bytes == 0 && !self->room)

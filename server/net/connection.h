@@ -49,6 +49,8 @@ struct connection {
     shared_frame *goodbye;
     connection_input input;
 
+    identity identity;
+    intake intake;
     uint64_t last_sequence;
     /// The time at which the client's allowance of commands will be whole again.
     uint64_t allowance_full_ns;
@@ -63,6 +65,13 @@ struct connection {
     room_member *member;
     /// Where its join has gone.
     hosted_room *joining;
+    // While `room` is set.
+    Orrery__V1__Role role;
+    LIST_ENTRY(connection) admin_link;
+    /// Requests up to this one reached its seat on an earlier connection.
+    uint64_t resumed_sequence;
+    /// Of its messages that are on their way to the room's admins.
+    size_t talk_bytes;
 
     char peer[56];
 };
@@ -123,18 +132,52 @@ void upload_abandon(connection *self);
 /// May take the message's arena.
 void requests_handle(connection *self, received *message);
 
-/// Asks the joined room, on the client's behalf, for a leave. Returns false if memory is out.
-bool requests_post_notice(connection *self, room_action action);
+/// Counts work that turned out to be more than one command's towards the client's rate.
+void requests_add_debt(connection *self, uint64_t commands);
 
-/// Replies to a request that is back from its room, and frees it.
-void requests_on_answer(room_request *request);
+// posting.c: to rooms and back
 
-void requests_on_room_closed(connection *self, char *name, const wire_error *reason);
+/// Takes the message's arena. `message` is null if the server asks on the client's behalf. Returns
+/// null if memory is out; otherwise the request must come to `posting_reply` in the end.
+room_request *posting_prepare(connection *self, room_action action, received *message);
+
+/// The same, and sends it.
+bool posting_send(connection *self, hosted_room *to, room_action action, received *message);
+
+/// For a request that is back from its room.
+void posting_on_answer(room_request *request);
+
+/// Replies to it, and frees it.
+void posting_reply(room_request *request);
+
+void posting_on_room_closed(connection *self, char *name, const wire_error *reason);
+
+// joining.c: which room a join goes to
+
+bool joining_start(connection *self, received *message, wire_error *error);
+
+/// Takes a join that another room may accept, and returns true.
+bool joining_try_again(room_request *answered);
+
+/// For a join that has waited for a room. If that could not be `opened`, `error` says why.
+void joining_after_build(room_request *request, hosted_room *opened, const wire_error *error);
+
+// talk_gate.c: game messages
+
+bool talk_gate_send(connection *self, received *message, wire_error *error);
+
+void talk_gate_release(connection *self, const room_request *answered);
+
+/// Whether the client must wait for its messages to arrive before it is read again.
+bool talk_gate_holds_up(const connection *self);
 
 // lobby.c: requests about rooms, from outside them
 
 /// Builds the room as a chore, and then replies. Takes the message's arena if it succeeds.
 bool lobby_create_room(connection *self, received *message, wire_error *error);
+
+/// Returns null unless there is such a room, and the client may have to do with it.
+hosted_room *lobby_find_room(const connection *self, const char *name, wire_error *error);
 
 bool lobby_list_rooms(connection *self, uint64_t sequence, wire_error *error);
 

@@ -16,6 +16,25 @@ static void warn(void *user, const char *text)
     log_line(self->hub->host.log, LOG_WARNING, "room %s: %s", wire_quote(self->name).text, text);
 }
 
+static void publish_status(hosted_room *self)
+{
+    const room_status status = room_get_status(self->room);
+    const bool rehashes =
+        self->origin.is_pooled && status.roster_revision != self->status.roster_revision;
+    // With no memory for these, a player who comes back afresh may be sent to another room.
+    uint64_t *hashes = rehashes && status.players ? malloc(status.players * sizeof *hashes) : NULL;
+    if (hashes)
+        room_hash_players(self->room, hashes);
+    uv_mutex_lock(&self->lock);
+    self->status = status;
+    if (rehashes) {
+        free(self->player_hashes);
+        self->player_hashes = hashes;
+        self->hash_count = hashes ? status.players : 0;
+    }
+    uv_mutex_unlock(&self->lock);
+}
+
 static uint64_t take_turn(job *turn, orr_workspace *workspace)
 {
     hosted_room *self = ROOM_OF(turn, job);
@@ -31,10 +50,7 @@ static uint64_t take_turn(job *turn, orr_workspace *workspace)
     const uint64_t due_ns = room_end_turn(self->room, hub_now_ns(self->hub));
 
     // The status goes first, so that a client who has an answer sees its effect in a listing.
-    const room_status status = room_get_status(self->room);
-    uv_mutex_lock(&self->lock);
-    self->status = status;
-    uv_mutex_unlock(&self->lock);
+    publish_status(self);
     hub_receive_mail(self->hub, &outbox);
     return room_end_reason(self->room) ? JOB_DONE : due_ns;
 }
@@ -52,6 +68,7 @@ static void retire(job *retired)
 static void free_shell(hosted_room *self)
 {
     uv_mutex_destroy(&self->lock);
+    free(self->player_hashes);
     free(self);
 }
 
@@ -61,13 +78,16 @@ static bool start(hosted_room *self)
     self->status = room_get_status(self->room);
     if (!directory_add(&owner->rooms, (directory_entry){self->name, self}))
         return false;
+    if (self->origin.is_pooled)
+        TAILQ_INSERT_TAIL(&self->origin.source->pool, self, pool_link);
     if (owner->host.add_job(owner->host.user, &self->job))
         return true;
-    directory_remove(&owner->rooms, self->name);
+    hosted_room_unlist(self);
     return false;
 }
 
-hosted_room *hosted_room_open(hub *owner, const char *name, world *simulated, bool paused)
+hosted_room *hosted_room_open(hub *owner, const char *name, world *simulated, bool paused,
+                              const room_origin *origin)
 {
     const size_t name_size = strlen(name) + 1;
     hosted_room *self = calloc(1, sizeof *self + name_size);
@@ -78,10 +98,17 @@ hosted_room *hosted_room_open(hub *owner, const char *name, world *simulated, bo
     memcpy(self->name, name, name_size);
     self->job = (job){.run = take_turn, .retire = retire};
     self->hub = owner;
+    self->origin = *origin;
     self->ended.kind = MAIL_ROOM_ENDED;
     STAILQ_INIT(&self->inbox);
 
-    const room_settings settings = {owner->rooms_opened++, paused, warn, self};
+    const room_settings settings = {.serial = owner->rooms_opened++,
+                                    .paused = paused,
+                                    .is_from_template = origin->source != NULL,
+                                    .max_command_rate = owner->limits.max_command_rate,
+                                    .max_command_burst = owner->limits.max_command_burst,
+                                    .warn = warn,
+                                    .user = self};
     self->room = room_create(simulated, &settings, hub_now_ns(owner));
     if (self->room && start(self))
         return self;
@@ -109,12 +136,36 @@ void hosted_room_end(hosted_room *self, const wire_error *reason)
     self->hub->host.wake_job(self->hub->host.user, &self->job);
 }
 
-Orrery__V1__RoomInfo hosted_room_info(hosted_room *self, uint64_t now_ns)
+room_vacancy hosted_room_vacancy(hosted_room *self, uint64_t user_hash)
 {
     uv_mutex_lock(&self->lock);
-    Orrery__V1__RoomInfo info = room_status_info(&self->status, now_ns);
+    const room_status *status = &self->status;
+    const uint64_t claimed = status->players + (self->player_joins - status->player_joins);
+    room_vacancy vacancy =
+        status->capacity == 0 || claimed < status->capacity ? VACANCY_FREE_SEAT : VACANCY_NONE;
+    for (size_t i = 0; i < self->hash_count; i++)
+        if (self->player_hashes[i] == user_hash)
+            vacancy = VACANCY_OWN_SEAT;
+    if (status->has_ended)
+        vacancy = VACANCY_ENDED;
     uv_mutex_unlock(&self->lock);
+    return vacancy;
+}
+
+room_status hosted_room_status(hosted_room *self)
+{
+    uv_mutex_lock(&self->lock);
+    const room_status status = self->status;
+    uv_mutex_unlock(&self->lock);
+    return status;
+}
+
+Orrery__V1__RoomInfo hosted_room_info(hosted_room *self, uint64_t now_ns)
+{
+    const room_status status = hosted_room_status(self);
+    Orrery__V1__RoomInfo info = room_status_info(&status, now_ns);
     info.name = self->name;
+    info.template_ = hosted_room_template(self);
     return info;
 }
 
@@ -139,9 +190,15 @@ static void finish_destruction(chore *destruction)
     free_shell(ROOM_OF(destruction, destruction));
 }
 
-void hosted_room_dispose(hosted_room *self)
+void hosted_room_unlist(hosted_room *self)
 {
     directory_remove(&self->hub->rooms, self->name);
+    if (self->origin.is_pooled)
+        TAILQ_REMOVE(&self->origin.source->pool, self, pool_link);
+}
+
+void hosted_room_dispose(hosted_room *self)
+{
     self->destruction = (chore){.work = destroy_room, .done = finish_destruction};
     hub_start_chore(self->hub, &self->destruction);
 }

@@ -28,6 +28,7 @@ void hub_destroy(hub *self)
 {
     if (!self)
         return;
+    templates_release(self);
     directory_release(&self->rooms);
     uv_mutex_destroy(&self->outbox_lock);
     free(self);
@@ -46,35 +47,51 @@ bool hub_check_new_room(const hub *self, const char *name, wire_error *error)
     if (directory_find(&self->rooms, name))
         return wire_fail(error, WIRE_CODE(NAME_TAKEN), "there is already a room named %s",
                          wire_quote(name).text);
-    if (self->rooms.count >= self->limits.max_rooms)
+    if (self->rooms.count + self->build_count >= self->limits.max_rooms)
         return wire_fail(error, WIRE_CODE(LIMIT),
                          "the server is at its limit of %" PRIu64 " rooms (--max-rooms)",
                          self->limits.max_rooms);
     return true;
 }
 
-bool hub_open_room(hub *self, const char *name, world *simulated, bool paused, wire_error *error)
+static hosted_room *open_room(hub *self, const char *name, world *simulated, bool paused,
+                              const room_origin *origin, wire_error *error)
 {
     if (!hub_check_new_room(self, name, error))
-        return false;
+        return NULL;
     const world_info info = world_describe(simulated);
-    if (!hosted_room_open(self, name, simulated, paused))
-        return fail_for_memory(error);
-    log_line(self->host.log, LOG_INFO, "room %s: opened at %u Hz, bodies: %u",
-             wire_quote(name).text, info.tick_rate, info.bodies);
-    return true;
+    hosted_room *opened = hosted_room_open(self, name, simulated, paused, origin);
+    if (opened)
+        log_line(self->host.log, LOG_INFO, "room %s: opened at %u Hz, bodies: %u",
+                 wire_quote(name).text, info.tick_rate, info.bodies);
+    else
+        fail_for_memory(error);
+    return opened;
+}
+
+bool hub_open_room(hub *self, const char *name, world *simulated, bool paused, wire_error *error)
+{
+    return open_room(self, name, simulated, paused, &(room_origin){0}, error) != NULL;
+}
+
+hosted_room *hub_open_from(hub *self, const char *name, world *simulated, const room_origin *origin,
+                           wire_error *error)
+{
+    return open_room(self, name, simulated, false, origin, error);
 }
 
 static void close_room(hub *self, hosted_room *ended)
 {
+    // First, so that a join which came too late can make a new room of this name.
+    hosted_room_unlist(ended);
     mail_queue leftovers = STAILQ_HEAD_INITIALIZER(leftovers);
     hosted_room_take_leftovers(ended, &leftovers);
     for (mail *each = mail_pop(&leftovers); each; each = mail_pop(&leftovers))
-        requests_on_answer((room_request *)each);
+        posting_on_answer((room_request *)each);
 
     const wire_error *reason = room_end_reason(ended->room);
     for (connection *each = room_evict(ended->room); each; each = room_evict(ended->room))
-        requests_on_room_closed(each, ended->name, reason);
+        posting_on_room_closed(each, ended->name, reason);
 
     const wire_quoted name = wire_quote(ended->name);
     if (reason->code == WIRE_CODE(ROOM_FAILED))
@@ -113,7 +130,7 @@ void hub_flush(hub *self)
     for (mail *each = mail_pop(&arrived); each; each = mail_pop(&arrived)) {
         switch (each->kind) {
         case MAIL_REQUEST:
-            requests_on_answer((room_request *)each);
+            posting_on_answer((room_request *)each);
             break;
         case MAIL_PARCEL:
             output_deliver((parcel *)each);
@@ -144,12 +161,44 @@ void hub_finish_chore(hub *self, chore *finished)
     finished->done(finished);
 }
 
+typedef struct discarding {
+    chore chore;
+    world *world;
+} discarding;
+
+static void destroy_world(chore *destruction)
+{
+    world_destroy(((discarding *)destruction)->world);
+}
+
+static void free_chore(chore *finished)
+{
+    free(finished);
+}
+
+void hub_discard_world(hub *self, world *unused)
+{
+    discarding *started = unused ? malloc(sizeof *started) : NULL;
+    if (!started) {
+        world_destroy(unused);
+        return;
+    }
+    *started = (discarding){{.work = destroy_world, .done = free_chore}, unused};
+    hub_start_chore(self, &started->chore);
+}
+
 void hub_sweep(hub *self)
 {
     const uint64_t now_ns = hub_now_ns(self);
-    for (connection *each = LIST_FIRST(&self->connections); each; each = LIST_NEXT(each, hub_link))
+    for (connection *each = LIST_FIRST(&self->connections); each;
+         each = LIST_NEXT(each, hub_link)) {
+        if (each->intake.is_spent) {
+            each->intake.is_spent = false;
+            connection_touch(each);
+        }
         if (now_ns >= each->deadline_ns)
             connection_on_deadline(each, now_ns);
+    }
 }
 
 void hub_stop(hub *self)

@@ -32,6 +32,8 @@ typedef struct hub_host {
     bool (*add_job)(void *user, job *added);
     void (*wake_job)(void *user, job *woken);
     void (*start_chore)(void *user, chore *started);
+    /// With bytes that nobody can guess. Returns false if it has none.
+    bool (*fill_random)(void *user, void *bytes, size_t size);
     void *user;
     const logger *log;
 } hub_host;
@@ -47,6 +49,11 @@ bool hub_check_new_room(const hub *self, const char *name, wire_error *error);
 
 /// Starts a room, which takes the world if this succeeds.
 bool hub_open_room(hub *self, const char *name, world *simulated, bool paused, wire_error *error);
+
+/// Lets joins make rooms from a copy of the scene. It builds one now, to check the scene, so call
+/// it before serving.
+bool hub_add_template(hub *self, const char *name, const Orrery__V1__Scene *scene,
+                      wire_error *error);
 
 /// Whether rooms have left something for `hub_flush`.
 bool hub_has_mail(hub *self);

@@ -4,6 +4,7 @@
 
 #include "net/directory.h"
 #include "net/hub.h"
+#include "net/intake.h"
 #include "room/mail.h"
 
 struct hub {
@@ -13,11 +14,17 @@ struct hub {
 
     directory rooms;
     uint64_t rooms_opened;
+    /// In order of name.
+    LIST_HEAD(, room_template) templates;
+    LIST_HEAD(, room_build) builds;
+    size_t template_count, build_count;
 
     LIST_HEAD(, connection) connections;
     /// Those that `hub_flush` has to see to.
     STAILQ_HEAD(, connection) touched;
     size_t admitted_count, refused_count;
+    uint64_t hellos_heard;
+    intake spare_intake;
 
     size_t chore_count;
     /// Of large messages that are being received or decoded.
@@ -38,9 +45,7 @@ void hub_start_chore(hub *self, chore *started);
 /// From any thread. It empties `sent`.
 void hub_receive_mail(hub *self, mail_queue *sent);
 
-static inline bool fail_for_memory(wire_error *error)
-{
-    return wire_fail(error, WIRE_CODE(LIMIT), "the server is out of memory");
-}
+/// Frees a world that did not become a room, as a chore. Accepts null.
+void hub_discard_world(hub *self, world *unused);
 
 #endif

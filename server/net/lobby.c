@@ -1,4 +1,4 @@
-// Makes and lists rooms for clients.
+// Makes, finds and lists rooms for clients.
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,16 +28,6 @@ static void build_world(chore *building)
     wire_arena_release(&self->arena);
 }
 
-static void destroy_world(chore *destruction)
-{
-    world_destroy(((creation *)destruction)->world);
-}
-
-static void free_creation(chore *finished)
-{
-    free(finished);
-}
-
 static void open_room(chore *building)
 {
     creation *self = (creation *)building;
@@ -53,13 +43,9 @@ static void open_room(chore *building)
     reply.n_warnings = opened ? self->warnings.count : 0;
     output_send_outcome(sender, reply, opened ? NULL : &self->error);
     world_warnings_release(&self->warnings);
-
-    if (self->world && !opened) {
-        self->chore = (chore){.work = destroy_world, .done = free_creation};
-        hub_start_chore(sender->hub, &self->chore);
-    } else {
-        free(self);
-    }
+    if (!opened)
+        hub_discard_world(sender->hub, self->world);
+    free(self);
 }
 
 bool lobby_create_room(connection *self, received *message, wire_error *error)
@@ -94,25 +80,61 @@ bool lobby_create_room(connection *self, received *message, wire_error *error)
     return true;
 }
 
-bool lobby_list_rooms(connection *self, uint64_t sequence, wire_error *error)
+hosted_room *lobby_find_room(const connection *self, const char *name, wire_error *error)
+{
+    if (!directory_check_name(name, error))
+        return NULL;
+    hosted_room *found = directory_find(&self->hub->rooms, name);
+    // A token's holder learns nothing of the rooms that it does not allow.
+    if (!access_check_room(&self->identity, name, found ? hosted_room_template(found) : NULL,
+                           error))
+        return NULL;
+    if (!found)
+        wire_fail(error, WIRE_CODE(NO_SUCH_ROOM), "no such room: %s", wire_quote(name).text);
+    return found;
+}
+
+static bool list_rooms(const connection *self, wire_arena *arena, Orrery__V1__RoomList *list)
 {
     const directory *rooms = &self->hub->rooms;
+    Orrery__V1__RoomInfo *infos = wire_arena_allocate(arena, rooms->count, sizeof *infos);
+    list->rooms = wire_arena_allocate(arena, rooms->count, sizeof *list->rooms);
+    if (!infos || !list->rooms)
+        return false;
+    const uint64_t now_ns = hub_now_ns(self->hub);
+    for (size_t i = 0; i < rooms->count; i++) {
+        hosted_room *each = rooms->entries[i].room;
+        if (!access_allows_room(&self->identity, each->name, hosted_room_template(each)))
+            continue;
+        infos[i] = hosted_room_info(each, now_ns);
+        list->rooms[list->n_rooms++] = &infos[i];
+    }
+    return true;
+}
+
+static bool list_templates(const connection *self, wire_arena *arena, Orrery__V1__RoomList *list)
+{
+    const hub *owner = self->hub;
+    list->templates = wire_arena_allocate(arena, owner->template_count, sizeof *list->templates);
+    if (!list->templates)
+        return false;
+    for (room_template *each = LIST_FIRST(&owner->templates); each; each = LIST_NEXT(each, link))
+        if (access_allows_template(&self->identity, each->name))
+            list->templates[list->n_templates++] = each->name;
+    return true;
+}
+
+bool lobby_list_rooms(connection *self, uint64_t sequence, wire_error *error)
+{
     wire_arena arena = {.limit_bytes = SIZE_MAX};
-    Orrery__V1__RoomInfo *infos = wire_arena_allocate(&arena, rooms->count, sizeof *infos);
     Orrery__V1__RoomList list = ORRERY__V1__ROOM_LIST__INIT;
-    list.rooms = wire_arena_allocate(&arena, rooms->count, sizeof *list.rooms);
-    const bool allocated = infos && list.rooms;
-    if (allocated) {
-        const uint64_t now_ns = hub_now_ns(self->hub);
-        for (size_t i = 0; i < rooms->count; i++) {
-            infos[i] = hosted_room_info(rooms->entries[i].room, now_ns);
-            list.rooms[list.n_rooms++] = &infos[i];
-        }
+    const bool listed = list_rooms(self, &arena, &list) && list_templates(self, &arena, &list);
+    if (listed) {
         Orrery__V1__Reply reply = output_reply_to(sequence);
         reply.result_case = ORRERY__V1__REPLY__RESULT_ROOM_LIST;
         reply.room_list = &list;
         output_send_reply(self, &reply);
     }
     wire_arena_release(&arena);
-    return allocated || fail_for_memory(error);
+    return listed || fail_for_memory(error);
 }

@@ -6,7 +6,7 @@
 #define ORRERY_ROOM_ACCESS_H
 
 #include "room/identity.h"
-#include "room/mail.h"
+#include "world/world.h"
 
 // On arrival
 
@@ -46,8 +46,5 @@ access_actor access_actor_for(const identity *who, Orrery__V1__Role joined_role)
 bool access_check_in_room(const access_actor *who, world *simulated,
                           const Orrery__V1__ClientMessage *request, wire_arena *arena,
                           wire_error *error);
-
-/// Fails with FORBIDDEN for whatever has not been granted.
-bool access_check(Orrery__V1__Role role, room_action action, wire_error *error);
 
 #endif

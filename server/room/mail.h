@@ -5,8 +5,10 @@
 #ifndef ORRERY_ROOM_MAIL_H
 #define ORRERY_ROOM_MAIL_H
 
+#include <stdlib.h>
 #include <sys/queue.h>
 
+#include "room/access.h"
 #include "room/shared_frame.h"
 #include "room/stream_gate.h"
 #include "wire/arena.h"
@@ -49,34 +51,78 @@ typedef enum room_action {
     ROOM_CLOSE,
     ROOM_LIST_MATERIALS,
     ROOM_QUERY,
+    ROOM_GAME_MESSAGE,
+    ROOM_GET_GAME_STATE,
+    ROOM_SET_INTEREST,
 } room_action;
+
+/// Whether it must not be carried out twice, so that a seat remembers its reply.
+static inline bool room_action_applies_once(room_action action)
+{
+    return action == ROOM_COMMAND || action == ROOM_GAME_MESSAGE || action == ROOM_PAUSE ||
+           action == ROOM_RESUME || action == ROOM_STEP;
+}
+
+/// In hexadecimal digits, of four random bits each.
+#define SEAT_KEY_LENGTH 32
+
+/// Empty for a spectator.
+typedef struct seat_key {
+    char text[SEAT_KEY_LENGTH + 1];
+} seat_key;
+
+/// What the sender's side notes on a request, to be undone when it is back.
+typedef struct request_dues {
+    size_t held_bytes, talk_bytes;
+    bool holds_up_input;
+    /// How many rooms have turned a join away.
+    uint8_t attempts;
+} request_dues;
 
 typedef struct room_request {
     mail mail;
     room_action action;
-    /// The sender. A room only hands it back.
+    /// The sender. A room only hands these two back.
     void *client;
+    request_dues dues;
+    /// A member's name and role come from its seat.
+    access_actor actor;
     /// Null for a stranger. A join sets it.
     room_member *member;
-    /// For a join, a command or a query. It lives in `arena`.
+    /// Null if the server asks on the client's behalf. It lives in `arena`.
     const Orrery__V1__ClientMessage *message;
     wire_arena arena;
-    /// For a join: the sender's.
+    uint64_t arrival_ns;
+    /// For a join: the sender's gate, and the key for a new seat.
     stream_gate *gate;
+    seat_key key;
 
     // The answer.
     uint64_t tick;
-    /// What a join was granted.
-    uint32_t snapshot_rate;
-    /// The world's own, or null for a plain stream.
-    const Orrery__V1__Precision *precision;
-    /// Its sequence is 0 if the server asks on the client's behalf. Its result, unless it is a
-    /// join, lives in `answer_arena`.
+    /// For a join that takes a seat back: how far that seat had got.
+    uint64_t resumed_sequence;
+    /// Its sequence is 0 if the server asks on the client's behalf. Its result lives in
+    /// `answer_arena`.
     Orrery__V1__Reply reply;
     wire_arena answer_arena;
     world_warnings warnings;
+    /// It is a command for a future tick. Its answer comes then, on a request of the room's making.
+    bool is_held;
     bool refused;
     wire_error error;
 } room_request;
+
+static inline void room_request_free(room_request *request)
+{
+    world_warnings_release(&request->warnings);
+    wire_arena_release(&request->answer_arena);
+    wire_arena_release(&request->arena);
+    free(request);
+}
+
+static inline bool fail_for_memory(wire_error *error)
+{
+    return wire_fail(error, WIRE_CODE(LIMIT), "the server is out of memory");
+}
 
 #endif

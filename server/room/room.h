@@ -15,6 +15,10 @@ typedef struct room_settings {
     /// Sets the phase of its ticks: number the rooms as they are made.
     uint64_t serial;
     bool paused;
+    /// Such a room closes when it is empty, even if its scene does not say so.
+    bool is_from_template;
+    /// For each player, unless the scene has a rate of its own.
+    uint64_t max_command_rate, max_command_burst;
     /// Hears what the operator should know, such as that the room cannot keep up.
     void (*warn)(void *user, const char *text);
     void *user;
@@ -53,7 +57,11 @@ void *room_evict(room *self);
 typedef struct room_status {
     world_info world;
     Orrery__V1__RoomState state;
-    uint32_t players, spectators, step_time_us;
+    bool has_ended;
+    /// A `capacity` of 0 is no limit.
+    uint32_t players, capacity, spectators, step_time_us;
+    /// How many joins of players it has answered, and how often somebody has come or left.
+    uint64_t player_joins, roster_revision;
     uint64_t overruns;
     uint64_t tick, idle_until;
     tick_clock clock;
@@ -61,7 +69,15 @@ typedef struct room_status {
 
 room_status room_get_status(const room *self);
 
-/// Everything but the name. A parked room's tick comes from the time.
+/// Writes the `room_hash_user` of each of the status's `players`.
+void room_hash_players(const room *self, uint64_t *hashes);
+
+uint64_t room_hash_user(const char *user);
+
+/// Fills in `tick_age_us`, if the room's clock runs, and returns the tick.
+uint64_t room_status_time(const room_status *status, uint64_t now_ns, Orrery__V1__Pong *pong);
+
+/// Everything but the name and the template. A parked room's tick comes from the time.
 Orrery__V1__RoomInfo room_status_info(const room_status *status, uint64_t now_ns);
 
 #endif

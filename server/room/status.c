@@ -1,5 +1,70 @@
-// Writes a room's status as clients are told it.
-#include "room/room.h"
+// Copies a room's status, and writes it as clients are told it.
+#include "room/room_private.h"
+
+#define ROOM_STATE(name) ORRERY__V1__ROOM_STATE__ROOM_STATE_##name
+
+static Orrery__V1__RoomState state_of(const room *self)
+{
+    if (self->paused)
+        return ROOM_STATE(PAUSED);
+    if (world_idle_until(self->world) > world_tick(self->world))
+        return ROOM_STATE(PARKED);
+    return self->overloaded_until_ns ? ROOM_STATE(OVERLOADED) : ROOM_STATE(RUNNING);
+}
+
+room_status room_get_status(const room *self)
+{
+    return (room_status){
+        .world = world_describe(self->world),
+        .state = state_of(self),
+        .has_ended = self->ended,
+        .players = self->seating.player_count,
+        .capacity = self->terms->capacity,
+        .spectators = self->seating.spectator_count,
+        .step_time_us = (uint32_t)(self->mean_step_ns / NS_PER_US),
+        .player_joins = self->player_joins,
+        .roster_revision = self->roster_revision,
+        .overruns = self->overruns,
+        .tick = world_tick(self->world),
+        .idle_until = room_min(world_idle_until(self->world), held_next_tick(self)),
+        .clock = self->clock,
+    };
+}
+
+// FNV-1a. A collision costs only a visit to a room that turns out to be full.
+uint64_t room_hash_user(const char *user)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (; *user; user++)
+        hash = (hash ^ (unsigned char)*user) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+void room_hash_players(const room *self, uint64_t *hashes)
+{
+    for (room_user *user = TAILQ_FIRST(&self->seating.users); user; user = TAILQ_NEXT(user, link))
+        if (user->presence != USER_ABSENT)
+            *hashes++ = room_hash_user(user->name);
+}
+
+static uint64_t tick_at(const room_status *status, uint64_t now_ns)
+{
+    if (status->state != ROOM_STATE(PARKED))
+        return status->tick;
+    const uint64_t due = tick_clock_tick_at(&status->clock, now_ns);
+    return due > status->tick ? room_min(due, status->idle_until) : status->tick;
+}
+
+uint64_t room_status_time(const room_status *status, uint64_t now_ns, Orrery__V1__Pong *pong)
+{
+    const uint64_t tick = tick_at(status, now_ns);
+    if (status->state != ROOM_STATE(PAUSED)) {
+        const uint64_t due_ns = room_min(tick_clock_due_ns(&status->clock, tick), now_ns);
+        pong->has_tick_age_us = true;
+        pong->tick_age_us = (uint32_t)room_min((now_ns - due_ns) / NS_PER_US, UINT32_MAX);
+    }
+    return tick;
+}
 
 Orrery__V1__RoomInfo room_status_info(const room_status *status, uint64_t now_ns)
 {
@@ -14,7 +79,7 @@ Orrery__V1__RoomInfo room_status_info(const room_status *status, uint64_t now_ns
     info.tick_rate = status->world.tick_rate;
     info.units_per_metre = status->world.units_per_metre;
     info.state = status->state;
-    info.tick = status->tick;
+    info.tick = tick_at(status, now_ns);
     info.bodies = status->world.bodies;
     info.awake_bodies = status->world.awake_bodies;
     info.players = status->players;
@@ -27,10 +92,9 @@ Orrery__V1__RoomInfo room_status_info(const room_status *status, uint64_t now_ns
     info.failed_solves = status->world.fallbacks.failed_solves;
     info.large_islands = status->world.fallbacks.large_islands;
     info.deep_overlaps = status->world.fallbacks.deep_overlaps;
-    if (status->state == ORRERY__V1__ROOM_STATE__ROOM_STATE_PARKED) {
-        const uint64_t due = tick_clock_tick_at(&status->clock, now_ns);
-        if (due > info.tick)
-            info.tick = due < status->idle_until ? due : status->idle_until;
-    }
+    info.has_capacity = status->capacity > 0;
+    info.capacity = status->capacity;
+    info.metadata = status->world.metadata.entries;
+    info.n_metadata = status->world.metadata.count;
     return info;
 }

@@ -6,10 +6,11 @@
 /// For each command that a geometry is charged as. It ends a turn after about 1,000 points.
 #define BUILDING_WORK 64
 
-static bool apply(world *simulated, room_request *request)
+bool world_request_apply(world *simulated, const Orrery__V1__Command *command,
+                         room_request *request)
 {
     uint32_t id = 0;
-    if (!world_apply(simulated, request->message->command, &id, &request->error))
+    if (!world_apply(simulated, command, &id, &request->error))
         return false;
     request->warnings = world_take_warnings(simulated);
     if (id) {
@@ -25,15 +26,11 @@ static bool list_materials(const world *simulated, room_request *request)
     request->reply.result_case = ORRERY__V1__REPLY__RESULT_MATERIAL_LIST;
     request->reply.material_list = list;
     return (list && world_list_materials(simulated, &request->answer_arena, list)) ||
-           wire_fail(&request->error, WIRE_CODE(LIMIT), "the server is out of memory");
+           fail_for_memory(&request->error);
 }
 
 bool world_request_answer(world *simulated, room_request *request)
 {
-    // The limits on materials and on hits bound it.
-    request->answer_arena.limit_bytes = SIZE_MAX;
-    if (request->action == ROOM_COMMAND)
-        return apply(simulated, request);
     if (request->action == ROOM_LIST_MATERIALS)
         return list_materials(simulated, request);
     return world_query(simulated, request->message, &request->answer_arena, &request->reply,

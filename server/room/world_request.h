@@ -5,6 +5,10 @@
 #include "room/mail.h"
 
 /// Writes the result and any warnings on the request, or else its error.
+bool world_request_apply(world *simulated, const Orrery__V1__Command *command,
+                         room_request *request);
+
+/// The same for a request that changes nothing.
 bool world_request_answer(world *simulated, room_request *request);
 
 /// How long a request of any kind may take, counted in ordinary ones.

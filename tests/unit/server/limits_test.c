@@ -238,7 +238,8 @@ static void a_client_on_a_slow_link_is_read_only_as_fast_as_it_takes_its_replies
         rig_run_for(*state, NS_PER_S);
     }
     rig_let_read(client, SIZE_MAX);
-    rig_settle(*state);
+    // So many at once use up the intake, and the last few wait for a sweep.
+    rig_run_for(*state, HUB_SWEEP_PERIOD_MS * NS_PER_MS);
     assert_null(client->goodbye);
     assert_int_equal(client->reply_count, 20000);
 }

@@ -117,12 +117,19 @@ static void a_spectator_changes_nothing(void **state)
 
 static void a_role_or_an_action_that_nobody_thought_of_is_denied(void **state)
 {
-    (void)state;
+    world *room = rig_make_world(*state, DRIFTING_BALL);
+    talker *client = rig_client(*state);
+    Orrery__V1__ClientMessage *push = talker_compose(client, PUSH);
+    const Orrery__V1__Role roles[] = {ROLE_PLAYER, ROLE_STRANGER, (Orrery__V1__Role)9};
     wire_error error;
-    assert_true(access_check(ROLE_PLAYER, ROOM_COMMAND, &error));
-    assert_false(access_check(ROLE_STRANGER, ROOM_COMMAND, &error));
-    assert_false(access_check((Orrery__V1__Role)9, ROOM_COMMAND, &error));
-    assert_false(access_check(ROLE_PLAYER, (room_action)99, &error));
+    for (size_t i = 0; i < 3; i++) {
+        const access_actor actor = {"ann", roles[i], ROLE_ADMIN, false};
+        assert_int_equal(access_check_in_room(&actor, room, push, NULL, &error), i == 0);
+    }
+    push->request_case = (Orrery__V1__ClientMessage__RequestCase)99;
+    const access_actor player = {"ann", ROLE_PLAYER, ROLE_ADMIN, false};
+    assert_false(access_check_in_room(&player, room, push, NULL, &error));
+    world_destroy(room);
 }
 
 static void requests_in_flight_when_a_room_closes_are_each_answered_once(void **state)
@@ -215,7 +222,11 @@ static void a_client_that_vanishes_at_any_point_leaves_no_member_behind(void **s
         connection_drop(link_of(client)->connection);
         rig_run_for(server, 100 * NS_PER_MS);
     }
-    assert_int_equal(rig_room_info(rig_client(server), "room")->players, 0);
+    // Two never left, and their seats are kept for the default grace.
+    talker *observer = rig_client(server);
+    assert_int_equal(rig_room_info(observer, "room")->players, 2);
+    rig_run_for(server, 30 * NS_PER_S);
+    assert_int_equal(rig_room_info(observer, "room")->players, 0);
 }
 
 static void a_client_that_half_closes_still_gets_its_replies(void **state)
@@ -258,7 +269,7 @@ int main(void)
         rig_test(requests_sent_without_waiting_apply_in_order),
         rig_test(a_refused_request_gets_a_typed_error_and_the_connection_goes_on),
         rig_test(a_spectator_changes_nothing),
-        cmocka_unit_test(a_role_or_an_action_that_nobody_thought_of_is_denied),
+        rig_test(a_role_or_an_action_that_nobody_thought_of_is_denied),
         rig_test(requests_in_flight_when_a_room_closes_are_each_answered_once),
         rig_test(a_room_that_fails_stops_alone_with_its_reason_and_answers_everyone),
         rig_test(a_timeline_command_that_cannot_apply_is_logged_and_skipped),

@@ -45,6 +45,14 @@ static void start_chore(void *user, chore *started)
     self->chores[self->chore_count++] = started;
 }
 
+static bool fill_random(void *user, void *bytes, size_t size)
+{
+    rig *self = user;
+    for (size_t i = 0; i < size; i++)
+        ((uint8_t *)bytes)[i] = (uint8_t)random_bits(&self->seed);
+    return true;
+}
+
 static void write_log(void *file, const char *line, size_t size)
 {
     fwrite(line, 1, size, file);
@@ -57,6 +65,7 @@ hub *rig_hub(rig *self)
                                .add_job = add_job,
                                .wake_job = wake_job,
                                .start_chore = start_chore,
+                               .fill_random = fill_random,
                                .user = self,
                                .log = &self->logger};
         self->hub = hub_create(&self->limits, &host);

@@ -1,0 +1,179 @@
+// The way of a request through a room: has it come before, is it in time, is it allowed; then do
+// it.
+#include <inttypes.h>
+
+#include "room/allowance.h"
+#include "room/room_private.h"
+#include "room/world_request.h"
+
+/// A turn answers no more than this many ordinary requests, so that a flood cannot hold a worker.
+#define MAX_WORK_PER_TURN 1024
+
+/// The user whose sight bounds a request, or null.
+static const char *viewer_of(const seat *from)
+{
+    return from && from->role == ROLE_PLAYER ? from->user->name : NULL;
+}
+
+static bool is_allowed(room *self, const seat *from, room_request *request)
+{
+    if (from) {
+        request->actor.user = from->user->name;
+        request->actor.role = from->role;
+    }
+    world_look_as(self->world, viewer_of(from));
+    const bool allowed = access_check_in_room(&request->actor, self->world, request->message,
+                                              &request->arena, &request->error);
+    world_look_as(self->world, NULL);
+    return allowed;
+}
+
+static bool apply_command(room *self, const seat *from, room_request *request)
+{
+    Orrery__V1__Command *sent = request->message->command;
+    sent->has_tick = false;
+    const Orrery__V1__Command *command = sent;
+    // What the rules put in its place is not bound by what the player can see.
+    world_look_as(self->world, command == sent ? viewer_of(from) : NULL);
+    const bool applied = world_request_apply(self->world, command, request);
+    world_look_as(self->world, NULL);
+    return applied;
+}
+
+static bool ask_world(room *self, const seat *from, room_request *request)
+{
+    world_look_as(self->world, viewer_of(from));
+    const bool answered = world_request_answer(self->world, request);
+    world_look_as(self->world, NULL);
+    return answered;
+}
+
+static bool carry_out(room *self, seat *from, room_request *request)
+{
+    wire_error *error = &request->error;
+    switch (request->action) {
+    case ROOM_JOIN:
+        return membership_join(self, request);
+    case ROOM_LEAVE:
+        membership_leave(self, request);
+        break;
+    case ROOM_COMMAND:
+        return apply_command(self, from, request);
+    case ROOM_LIST_MATERIALS:
+    case ROOM_QUERY:
+    case ROOM_GET_GAME_STATE:
+        return ask_world(self, from, request);
+    case ROOM_SET_INTEREST:
+        return wire_fail(error, WIRE_CODE(UNSUPPORTED), "this server has no areas of interest");
+    case ROOM_GAME_MESSAGE:
+        return talk_relay(self, from, request);
+    case ROOM_PAUSE:
+        self->paused = true;
+        break;
+    case ROOM_RESUME:
+        if (self->paused)
+            tick_clock_start(&self->clock, world_tick(self->world), self->turn_start_ns);
+        self->paused = false;
+        break;
+    case ROOM_STEP:
+        if (!self->paused)
+            return wire_fail(error, WIRE_CODE(WRONG_STATE), "the room is running; pause it first");
+        return room_step(self, error);
+    case ROOM_CLOSE:
+        wire_fail(error, WIRE_CODE(ROOM_CLOSED), "the room was closed");
+        room_end(self, error);
+        self->closer = request;
+        break;
+    }
+    return true;
+}
+
+void dispatch_now(room *self, seat *from, room_request *request)
+{
+    // The server itself asks for a leave, and a client that has lost its seat must still get out.
+    const bool allowed = request->action == ROOM_LEAVE || is_allowed(self, from, request);
+    request->refused = !allowed || !carry_out(self, from, request);
+    request->tick = world_tick(self->world);
+    if (request->refused && request->error.code == WIRE_CODE(ROOM_FAILED))
+        room_end(self, &request->error);
+}
+
+/// By the user, so that more connections, or new ones, buy nothing. The scene's rate is for what
+/// acts on the room, and the server's for everything.
+static bool charge_player(const room *self, const seat *from, room_request *request)
+{
+    if (!from || from->role != ROLE_PLAYER || request->action == ROOM_LEAVE)
+        return true;
+    const room_settings *settings = &self->settings;
+    const uint32_t rate = self->terms->max_command_rate;
+    if (rate && room_action_applies_once(request->action) &&
+        !allowance_take(&from->user->full_ns[ALLOWANCE_COMMANDS], rate, rate, 1,
+                        request->arrival_ns))
+        return wire_fail(&request->error, WIRE_CODE(RATE_LIMITED),
+                         "over the limit of %" PRIu32
+                         " commands and messages a second (players.max_command_rate)",
+                         rate);
+    return allowance_take(&from->user->full_ns[ALLOWANCE_REQUESTS], settings->max_command_rate,
+                          settings->max_command_burst, 1, request->arrival_ns) ||
+           wire_fail(&request->error, WIRE_CODE(RATE_LIMITED),
+                     "over the limit of %" PRIu64
+                     " commands a second (--max-command-rate), on all of this user's connections",
+                     settings->max_command_rate);
+}
+
+static void dispatch_once(room *self, seat *from, room_request *request)
+{
+    const bool is_command = request->action == ROOM_COMMAND;
+    from->last_sequence = request->reply.sequence;
+    if (!charge_player(self, from, request))
+        request->refused = true;
+    else if (is_command && request->message->command->tick > world_tick(self->world))
+        request->refused = !held_add(self, from, request);
+    else
+        dispatch_now(self, from, request);
+    if (is_command)
+        from->last_command = request->reply.sequence;
+    if (!request->is_held)
+        resend_remember(from, request);
+}
+
+static void dispatch(room *self, room_request *request)
+{
+    seat *from = request->member ? request->member->seat : NULL;
+    request->tick = world_tick(self->world);
+    // The limits on materials, hits, players and the game's state bound it.
+    request->answer_arena.limit_bytes = SIZE_MAX;
+    if (request->action == ROOM_JOIN)
+        self->player_joins += request->message->join->role == ROLE_PLAYER;
+
+    if (request->member && !from && request->action != ROOM_LEAVE) {
+        request->refused = true;
+        request->error = seat_taken;
+    } else if (from && from->role != ROLE_SPECTATOR && room_action_applies_once(request->action)) {
+        if (!resend_answer(request))
+            dispatch_once(self, from, request);
+    } else if (charge_player(self, from, request)) {
+        dispatch_now(self, from, request);
+    } else {
+        request->refused = true;
+    }
+}
+
+void dispatch_backlog(room *self)
+{
+    for (uint64_t work = 0; work < MAX_WORK_PER_TURN && !self->stepped && !self->ended;) {
+        room_request *request = (room_request *)mail_pop(&self->backlog);
+        if (!request)
+            return;
+        // A reply comes before all that its request has caused, unless it is a member's last.
+        const bool is_last = request->action == ROOM_LEAVE || request->action == ROOM_CLOSE;
+        if (!is_last)
+            STAILQ_INSERT_TAIL(&self->outbox, &request->mail, link);
+        work += world_request_work(request);
+        dispatch(self, request);
+        if (request == self->closer)
+            STAILQ_INSERT_HEAD(&self->backlog, &request->mail, link);
+        else if (is_last)
+            STAILQ_INSERT_TAIL(&self->outbox, &request->mail, link);
+    }
+}

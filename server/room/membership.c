@@ -1,0 +1,191 @@
+// Comings and goings: joining, dropping, taking a seat back, leaving, and closing when all have
+// left.
+#include <string.h>
+
+#include "room/allowance.h"
+#include "room/room_private.h"
+
+#define CHANGE(name) ORRERY__V1__ROSTER_CHANGE__ROSTER_CHANGE_##name
+
+/// For a room that was made from a template, and whose scene does not say.
+#define DEFAULT_CLOSE_WHEN_EMPTY_S 10.0
+/// Whatever its scene says, a new room waits this long for its first player.
+#define SHORTEST_FIRST_WAIT_NS NS_PER_S
+/// A longer time is as good as never, and would not fit in nanoseconds.
+#define LONGEST_WAIT_S 1e9
+// Each member is told when a player comes or goes, so one player must not do so without end.
+#define JOINS_PER_S 20
+#define JOIN_BURST 256
+
+const wire_error seat_taken = {.code = WIRE_CODE(SEAT_LOST),
+                               .message = "another connection has taken the seat"};
+
+// An empty room
+
+static uint64_t time_after(uint64_t now_ns, double wait_s)
+{
+    return wait_s < 0 || wait_s > LONGEST_WAIT_S ? UINT64_MAX
+                                                 : now_ns + (uint64_t)(wait_s * (double)NS_PER_S);
+}
+
+static double close_when_empty_s(const room *self)
+{
+    const double stated_s = self->terms->close_when_empty_s;
+    return stated_s < 0 && self->settings.is_from_template ? DEFAULT_CLOSE_WHEN_EMPTY_S : stated_s;
+}
+
+void membership_start(room *self, uint64_t now_ns)
+{
+    self->closing_ns = time_after(now_ns, close_when_empty_s(self));
+    if (self->closing_ns < now_ns + SHORTEST_FIRST_WAIT_NS)
+        self->closing_ns = now_ns + SHORTEST_FIRST_WAIT_NS;
+}
+
+// The roster
+
+static void follow_roster_change(room *self, const room_user *user, Orrery__V1__RosterChange change,
+                                 const seat *cause)
+{
+    if (change == CHANGE(UNSPECIFIED) || self->ended)
+        return;
+    talk_announce(self, user, change, cause);
+    if (change != CHANGE(JOINED) && change != CHANGE(LEFT))
+        return;
+    self->roster_revision++;
+    self->closing_ns = self->seating.player_count > 0
+                           ? UINT64_MAX
+                           : time_after(self->turn_start_ns, close_when_empty_s(self));
+    if (change == CHANGE(LEFT))
+        leftovers_clear(self, user->name);
+}
+
+// Leaving
+
+static void give_up(room *self, seat *left)
+{
+    static const wire_error reason = {.code = WIRE_CODE(WRONG_STATE),
+                                      .message = "the client left the room before that tick"};
+    room_user *user = left->user;
+    held_refuse_seat(self, left, &reason);
+    seating_remove(&self->seating, left);
+    follow_roster_change(self, user, seating_update_roster(&self->seating, user), NULL);
+}
+
+static void keep(room *self, seat *dropped)
+{
+    room_user *user = dropped->user;
+    seating_keep(&self->seating, dropped, time_after(self->turn_start_ns, self->terms->grace_s));
+    follow_roster_change(self, user, seating_update_roster(&self->seating, user), NULL);
+    seat *surplus = seating_surplus(&self->seating, user);
+    if (surplus)
+        give_up(self, surplus);
+}
+
+void membership_leave(room *self, const room_request *request)
+{
+    seat *left = request->member->seat;
+    const bool has_dropped = !request->message;
+    audience_send_last_events(&self->audience, request->member, self->paused, &self->outbox);
+    if (left && has_dropped)
+        held_stop_awaiting(left);
+    if (left && has_dropped && left->role != ROLE_SPECTATOR && self->terms->grace_s > 0)
+        keep(self, left);
+    else if (left)
+        give_up(self, left);
+    audience_remove(&self->audience, request->member);
+}
+
+void membership_keep_time(room *self)
+{
+    const uint64_t now_ns = self->turn_start_ns;
+    for (seat *each = TAILQ_FIRST(&self->seating.kept); each && each->expiry_ns <= now_ns;
+         each = TAILQ_FIRST(&self->seating.kept))
+        give_up(self, each);
+    if (self->closing_ns <= now_ns) {
+        static const wire_error reason = {.code = WIRE_CODE(ROOM_CLOSED),
+                                          .message = "the room was closed, as it had no player"};
+        room_end(self, &reason);
+    }
+}
+
+uint64_t membership_next_due_ns(const room *self)
+{
+    const seat *first = TAILQ_FIRST(&self->seating.kept);
+    return first ? room_min(first->expiry_ns, self->closing_ns) : self->closing_ns;
+}
+
+// Joining
+
+/// Another user's key gets the same answer as one that was never given out.
+static seat *find_seat(const room *self, room_request *request)
+{
+    const Orrery__V1__Join *wanted = request->message->join;
+    seat *found = seating_find_key(&self->seating, wanted->seat);
+    if (!found || strcmp(found->user->name, request->actor.user) != 0) {
+        wire_fail(&request->error, WIRE_CODE(SEAT_LOST),
+                  "seat: the room has no such seat for %s; its grace may have run out",
+                  wire_quote(request->actor.user).text);
+        return NULL;
+    }
+    if (found->role == wanted->role)
+        return found;
+    wire_fail(&request->error, WIRE_CODE(INVALID), "role: must be that of the seat, which is %s",
+              found->role == ROLE_ADMIN ? "admin" : "player");
+    return NULL;
+}
+
+static bool check_player(const room *self, room_user *user, room_request *request)
+{
+    const uint32_t capacity = self->terms->capacity;
+    if (user->presence == USER_ABSENT && capacity && self->seating.player_count >= capacity)
+        return wire_fail(&request->error, WIRE_CODE(ROOM_FULL),
+                         "the room has all of its %u players (players.capacity)", capacity);
+    return user->presence == USER_PLAYING ||
+           allowance_take(&user->full_ns[ALLOWANCE_JOINS], JOINS_PER_S, JOIN_BURST, 1,
+                          request->arrival_ns) ||
+           wire_fail(&request->error, WIRE_CODE(RATE_LIMITED),
+                     "over the limit of %d joins a second for each player", JOINS_PER_S);
+}
+
+static void take_seat(room *self, seat *taken, room_request *request)
+{
+    room_member *member = request->member;
+    if (taken->member) {
+        held_stop_awaiting(taken);
+        if (!audience_dismiss(&self->audience, taken->member, &seat_taken, &self->outbox))
+            room_fail_for_memory(self, &request->error);
+    }
+    seating_hand_over(&self->seating, taken, member);
+    audience_note_applied(member, taken->applied_sequence, taken->applied_tick);
+    request->key = taken->key;
+    request->resumed_sequence = taken->last_sequence;
+}
+
+bool membership_join(room *self, room_request *request)
+{
+    const Orrery__V1__Join *wanted = request->message->join;
+    wire_error *error = &request->error;
+    seat *taken = wanted->seat ? find_seat(self, request) : NULL;
+    if (wanted->seat && !taken)
+        return false;
+    room_user *user =
+        taken ? taken->user
+              : seating_admit_user(&self->seating, request->actor.user, self->turn_start_ns);
+    if (!user)
+        return fail_for_memory(error);
+    if ((wanted->role == ROLE_PLAYER && !check_player(self, user, request)) ||
+        !subscription_start(self, user->name, request))
+        return false;
+    if (!taken)
+        taken = seating_add(&self->seating, user, wanted->role, &request->key);
+    if (!taken) {
+        audience_remove(&self->audience, request->member);
+        return fail_for_memory(error);
+    }
+    take_seat(self, taken, request);
+    const Orrery__V1__RosterChange change = seating_update_roster(&self->seating, user);
+    if (!seating_list_roster(&self->seating, &request->answer_arena, request->reply.joined))
+        room_fail_for_memory(self, error);
+    follow_roster_change(self, user, change, taken);
+    return true;
+}

@@ -1,0 +1,144 @@
+// The inside of a room, for the files that make it up.
+#ifndef ORRERY_ROOM_ROOM_PRIVATE_H
+#define ORRERY_ROOM_ROOM_PRIVATE_H
+
+#include "room/audience.h"
+#include "room/room.h"
+#include "room/seating.h"
+#include "world/players.h"
+
+/// A command that waits for its tick.
+typedef struct held_command {
+    TAILQ_ENTRY(held_command) link, seat_link;
+    seat *seat;
+    uint64_t tick;
+    /// The sequence of the seat's command before this one.
+    uint64_t previous_command;
+    size_t size;
+    /// Whether the seat's present connection has sent it, and so expects the reply.
+    bool is_awaited;
+    /// It has the command, and carries the answer out.
+    room_request *request;
+} held_command;
+
+struct room {
+    world *world;
+    const player_terms *terms;
+    room_settings settings;
+    audience audience;
+    tick_clock clock;
+    bool paused;
+    mail_queue backlog, outbox;
+
+    seating seating;
+    uint64_t player_joins, roster_revision;
+    /// When it will close for want of players, or UINT64_MAX.
+    uint64_t closing_ns;
+    /// In order of tick, and then of arrival.
+    TAILQ_HEAD(held_queue, held_command) held;
+    size_t held_bytes;
+
+    // The present turn.
+    orr_workspace *workspace;
+    uint64_t turn_start_ns;
+    bool stepped;
+
+    uint64_t mean_step_ns, overruns;
+    /// 0 unless it is overloaded.
+    uint64_t overloaded_until_ns;
+    bool has_warned_of_failed_solve;
+
+    bool ended;
+    wire_error end_reason;
+    /// The request that closed it. Its answer waits until the room is gone.
+    const room_request *closer;
+};
+
+static inline uint64_t room_min(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+// room.c: turns
+
+/// Ends the room if it fails.
+bool room_step(room *self, wire_error *error);
+
+/// Ends the room, and returns false.
+bool room_fail_for_memory(room *self, wire_error *error);
+
+// dispatch.c: requests
+
+/// Answers a turn's worth of requests, in order.
+void dispatch_backlog(room *self);
+
+/// Checks that the request is allowed as things stand, carries it out, and writes the answer on it.
+/// `from` is null for a stranger.
+void dispatch_now(room *self, seat *from, room_request *request);
+
+// membership.c: comings and goings
+
+/// For a connection whose seat another has taken.
+extern const wire_error seat_taken;
+
+void membership_start(room *self, uint64_t now_ns);
+
+bool membership_join(room *self, room_request *request);
+
+/// With no message, the connection has dropped.
+void membership_leave(room *self, const room_request *request);
+
+/// Gives up the seats whose grace has run out, and closes the room if it has long been empty.
+void membership_keep_time(room *self);
+
+/// When that next has something to do, or UINT64_MAX.
+uint64_t membership_next_due_ns(const room *self);
+
+// subscription.c: what a member is sent
+
+/// Sets the join's member, and its result but for the room and the roster.
+bool subscription_start(room *self, const char *user, room_request *request);
+
+// leftovers.c
+
+/// Does what the scene says with the bodies of a player who has left.
+void leftovers_clear(room *self, const char *user);
+
+// resend.c: requests that apply once
+
+/// If the member's seat has had this request before, answers it and returns true.
+bool resend_answer(room_request *request);
+
+/// Takes the answer to such a request, once it has one.
+void resend_remember(seat *from, const room_request *answered);
+
+// held.c: commands for future ticks
+
+/// Takes the request's message, if it succeeds.
+bool held_add(room *self, seat *from, room_request *request);
+
+/// UINT64_MAX if there is none.
+uint64_t held_next_tick(const room *self);
+
+/// Returns whether there were any.
+bool held_apply_due(room *self);
+
+/// The seat's connection has gone, and with it the wait for these replies.
+void held_stop_awaiting(seat *of);
+
+void held_refuse_seat(room *self, seat *of, const wire_error *reason);
+
+void held_refuse_all(room *self, const wire_error *reason);
+
+// talk.c: game messages and roster events
+
+bool talk_relay(room *self, seat *from, room_request *request);
+
+/// For the user `to`, or else for every member.
+void talk_send_as_referee(room *self, const Orrery__V1__GameMessage *message);
+
+/// To every member but that of `cause`, which may be null.
+void talk_announce(room *self, const room_user *user, Orrery__V1__RosterChange change,
+                   const seat *cause);
+
+#endif
