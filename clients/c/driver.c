@@ -18,8 +18,7 @@
 static walk_rule rule_for(const orr_client *client, const body_record *record)
 {
     const orr_client_room *room = &client->mirror.room;
-    (void)record;
-    return walk_rule_make(&(steering_settings){0}, client->timing.gravity, room->units_per_metre,
+    return walk_rule_make(&record->steering, client->timing.gravity, room->units_per_metre,
                           room->tick_rate);
 }
 
@@ -143,8 +142,12 @@ const orr_client_prediction *orr_client_drive(orr_client *client, orr_client_ref
     double wish[3];
     const bool usable = velocity && isfinite(vector_length(vector_read(velocity)));
     vector_write(usable ? vector_read(velocity) : (vector){0}, wish);
-    self->jump_waits |= jump;
-    send_news(client, self, wish, now_us);
+    // What queued up during a drop would be stale. Rejoining starts a new driver, which sends
+    // afresh.
+    if (client->phase == PHASE_OPEN) {
+        self->jump_waits |= jump;
+        send_news(client, self, wish, now_us);
+    }
     draw(self, record);
     return &self->prediction;
 }
