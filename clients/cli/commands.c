@@ -179,6 +179,17 @@ const command commands[] = {
          FLAG_BIT(FLAG_IMPULSE_RATE) | FLAG_BIT(FLAG_IMPULSE_SIZE) | FLAG_BIT(FLAG_PING_RATE) |
          FLAG_BIT(FLAG_SECONDS),
      run_load},
+    {"token", "", "make a token for a server that has a secret",
+     "It needs --secret-file, --user and --role, and no server. With no --room or --template the\n"
+     "token allows every room.\n\n"
+     "  openssl rand -hex 32 > secret\n"
+     "  orrery-server --secret-file secret &\n"
+     "  export ORRERY_TOKEN=$(orrery token --secret-file secret --user ann --role player)\n"
+     "  orrery impulse yard crate 60 80 0\n",
+     TAKES(0),
+     FLAG_BIT(FLAG_SECRET_FILE) | FLAG_BIT(FLAG_ROLE) | FLAG_BIT(FLAG_ROOM) |
+         FLAG_BIT(FLAG_TEMPLATE) | FLAG_BIT(FLAG_EXPIRES_IN),
+     run_token},
     {0},
 };
 

@@ -117,7 +117,11 @@ static json_t *open_with(const token_key *key, const char *token)
     jwt_t *jwt = NULL;
     if (jwt_decode(&jwt, token, key->bytes, (int)key->size) != 0)
         return NULL;
-    char *text = jwt_get_alg(jwt) == JWT_ALG_HS256 ? jwt_get_grants_json(jwt, NULL) : NULL;
+    // A header's `crit` names extensions that a reader must understand, and this knows none.
+    char *extensions = jwt_get_headers_json(jwt, "crit");
+    const bool is_plain = jwt_get_alg(jwt) == JWT_ALG_HS256 && !extensions;
+    char *text = is_plain ? jwt_get_grants_json(jwt, NULL) : NULL;
+    free(extensions);
     json_t *document = text ? json_loads(text, 0, NULL) : NULL;
     free(text);
     jwt_free(jwt);
