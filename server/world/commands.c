@@ -4,7 +4,7 @@
 
 #include "wire/decode.h"
 #include "world/definitions.h"
-#include "world/world_private.h"
+#include "world/rewind.h"
 
 static bool remove_body(world *self, const Orrery__V1__Ref *ref, wire_error *error)
 {
@@ -168,6 +168,8 @@ bool world_run_command(world *self, const Orrery__V1__Command *command,
     if (!act(self, command, stripped, error))
         return world_error_in_choice(&command->base, command->action_case, error);
     self->revision++;
+    if (self->rewind)
+        rewind_note_command(self);
     return true;
 }
 
