@@ -7,6 +7,8 @@
 
 /// The queue that is put up with, so that jitter and a resent packet cost no snapshots.
 #define SLACK_NS (150 * NS_PER_MS)
+/// What is assumed until it is measured.
+#define FIRST_TRIP_NS (300 * NS_PER_MS)
 /// A longer round trip is taken for a queue.
 #define LONGEST_BARE_TRIP_NS (500 * NS_PER_MS)
 /// A full window is drained if the bare round trip is older than this, since routes change.
@@ -40,7 +42,7 @@ void ack_window_restart(ack_window *self, uint32_t snapshot_rate)
     self->acknowledged = self->sent;
     self->draining = false;
     self->largest_size = snapshot_rate + 1;
-    self->size = size_for(self, 1 + snapshot_rate * LONGEST_BARE_TRIP_NS / NS_PER_S);
+    self->size = size_for(self, snapshot_rate * FIRST_TRIP_NS / NS_PER_S);
 }
 
 void ack_window_note_sent(ack_window *self, uint64_t tick, uint64_t now_ns)
@@ -91,7 +93,7 @@ bool ack_window_acknowledge(ack_window *self, uint64_t tick, uint64_t now_ns)
         return true;
     }
     // A client that acknowledges in batches needs room for one more of them.
-    const uint32_t grown = size_for(self, least(fitting, 2 * delivered) + batch);
+    const uint32_t grown = size_for(self, least(fitting, 2 * delivered) + batch - 1);
     if (grown > self->size)
         self->size = grown;
     return true;

@@ -11,14 +11,16 @@ static bool wants_compact(const Orrery__V1__Join *join)
     return join->encoding == ORRERY__V1__ENCODING__ENCODING_COMPACT;
 }
 
-static bool check_join(const Orrery__V1__Join *join, wire_error *error)
+static bool check_join(const audience *self, const Orrery__V1__Join *join, const char *player,
+                       wire_error *error)
 {
     if (join->encoding != ORRERY__V1__ENCODING__ENCODING_PLAIN && !wants_compact(join))
         return wire_fail(error, WIRE_CODE(INVALID), "encoding: must be plain or compact");
     if (join->events && join->snapshot_rate == 0)
         return wire_fail(error, WIRE_CODE(INVALID),
                          "events: come in snapshots, so `snapshot_rate` must be above 0");
-    return true;
+    return interest_check(self->world, join->interest, player, error) ||
+           wire_error_in_field(error, "interest");
 }
 
 /// The stream of this format whose next snapshot is a keyframe. Returns null if memory is out.
@@ -26,7 +28,7 @@ static stream *newcomers_stream(audience *self, stream_format format)
 {
     stream *last = NULL;
     for (stream *each = LIST_FIRST(&self->following); each; each = LIST_NEXT(each, link)) {
-        if (stream_is_new(each) && stream_format_equals(each->format, format))
+        if (stream_is_new(each) && !each->interest && stream_format_equals(each->format, format))
             return each;
         last = each;
     }
@@ -62,6 +64,32 @@ static void stop_snapshots(audience *self, room_member *member)
     stream_leave(member);
 }
 
+/// The user whose view the room may limit, or null.
+static const char *player_of(Orrery__V1__Role role, const char *user)
+{
+    return role == ROLE_PLAYER ? user : NULL;
+}
+
+/// Takes a checked interest. Returns false if memory is out.
+static bool narrow_view(audience *self, room_member *member, const Orrery__V1__Interest *wanted)
+{
+    const char *player = player_of(member->role, member->user);
+    if (!member->stream)
+        return true;
+    member->stream->interest_has_changed = member->stream->interest != NULL;
+    if (member->stream->interest)
+        return interest_set(member->stream->interest, wanted);
+    if (!interest_is_needed(self->world, wanted, player))
+        return true;
+    if (member->stream->member_count == 1)
+        stream_move(member->stream, &self->following);
+    else if (!stream_set_apart(member, &self->following))
+        return false;
+    member->stream->interest = interest_create(self->world, wanted, player);
+    member->stream->interest_has_changed = true;
+    return member->stream->interest != NULL;
+}
+
 static uint32_t *head_count(audience *self, Orrery__V1__Role role)
 {
     return role == ROLE_SPECTATOR ? &self->spectators : &self->players;
@@ -69,7 +97,7 @@ static uint32_t *head_count(audience *self, Orrery__V1__Role role)
 
 room_member *audience_add(audience *self, const member_settings *settings, wire_error *error)
 {
-    if (!check_join(settings->join, error))
+    if (!check_join(self, settings->join, player_of(settings->role, settings->user), error))
         return NULL;
     room_member *member = malloc(sizeof *member);
     if (member)
@@ -77,7 +105,10 @@ room_member *audience_add(audience *self, const member_settings *settings, wire_
                                 .role = settings->role,
                                 .user = settings->user,
                                 .gate = settings->gate};
-    if (!member || !start_snapshots(self, member, settings->join)) {
+    if (!member || !start_snapshots(self, member, settings->join) ||
+        !narrow_view(self, member, settings->join->interest)) {
+        if (member)
+            stop_snapshots(self, member);
         free(member);
         wire_fail(error, WIRE_CODE(LIMIT), "the server is out of memory");
         return NULL;
@@ -93,6 +124,15 @@ void audience_remove(audience *self, room_member *member)
     stop_snapshots(self, member);
     LIST_REMOVE(member, in_audience);
     free(member);
+}
+
+bool audience_set_interest(audience *self, room_member *member, const Orrery__V1__Interest *wanted,
+                           wire_error *error)
+{
+    if (!interest_check(self->world, wanted, player_of(member->role, member->user), error))
+        return wire_error_in_field(error, "set_interest");
+    return narrow_view(self, member, wanted) ||
+           wire_fail(error, WIRE_CODE(LIMIT), "the server is out of memory");
 }
 
 uint32_t audience_rate(const room_member *member)

@@ -64,6 +64,10 @@ room_member *audience_add(audience *self, const member_settings *settings, wire_
 
 void audience_remove(audience *self, room_member *member);
 
+/// It holds from the member's next snapshot on.
+bool audience_set_interest(audience *self, room_member *member, const Orrery__V1__Interest *wanted,
+                           wire_error *error);
+
 /// The snapshots a second that it was granted.
 uint32_t audience_rate(const room_member *member);
 

@@ -21,17 +21,6 @@ bool event_log_append(event_log *self, const world_event *events, size_t count)
     return true;
 }
 
-bool event_log_tell(const event_log *self, uint64_t from, wire_arena *arena,
-                    Orrery__V1__Snapshot *snapshot)
-{
-    snapshot->n_events = (size_t)(event_log_end(self) - from);
-    if (snapshot->n_events == 0)
-        return true;
-    snapshot->events =
-        world_describe_events(self->events + (from - self->first), snapshot->n_events, arena);
-    return snapshot->events != NULL;
-}
-
 void event_log_trim(event_log *self, uint64_t needed)
 {
     // Not at once, so that each event is moved about once.

@@ -26,9 +26,11 @@ static inline uint64_t event_log_end(const event_log *self)
 /// Returns false if memory is out.
 bool event_log_append(event_log *self, const world_event *events, size_t count);
 
-/// Gives the snapshot the events from number `from` on. Returns false if the arena ran out.
-bool event_log_tell(const event_log *self, uint64_t from, wire_arena *arena,
-                    Orrery__V1__Snapshot *snapshot);
+/// The newest `count`, oldest first. Null for none.
+static inline const world_event *event_log_last(const event_log *self, size_t count)
+{
+    return count ? self->events + (self->count - count) : NULL;
+}
 
 /// Forgets old events, but none from number `needed` on.
 void event_log_trim(event_log *self, uint64_t needed);

@@ -73,10 +73,19 @@ static bool same_bits(const void *a, const void *b)
     return memcmp(a, b, sizeof(plain_state)) == 0;
 }
 
+static bool may_add_again(const Orrery__V1__Snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->n_removed_bodies; i++)
+        if (snapshot->removed_bodies[i]->cause ==
+            ORRERY__V1__REMOVAL_CAUSE__REMOVAL_CAUSE_LEFT_VIEW)
+            return true;
+    return false;
+}
+
 bool plain_add_states(plain_baseline *baseline, bool velocities, world_changes *changes,
                       wire_arena *arena)
 {
-    if (changes->snapshot.keyframe)
+    if (changes->snapshot.keyframe || may_add_again(&changes->snapshot))
         plain_baseline_release(baseline);
     if (changes->body_count == 0)
         return true;

@@ -42,7 +42,8 @@ static bool is_due(const publication *now, const stream *candidate)
     const stream_place *place = &candidate->place;
     if (stream_is_new(candidate) || place->paused != now->paused)
         return true;
-    const bool is_stale = place->revision != world_revision(now->audience->world);
+    const bool is_stale =
+        place->revision != world_revision(now->audience->world) || candidate->interest_has_changed;
     // Ahead of its rate, so that a low rate cannot make the room hoard.
     if ((now->history_is_heavy && is_stale) ||
         stream_unsent_events(candidate, &now->audience->log) > EVENT_LOG_FLUSHED)
@@ -63,27 +64,10 @@ static void send_to_all(const stream *to, parcel *snapshot, mail_queue *outbox)
     STAILQ_INSERT_TAIL(outbox, &snapshot->mail, link);
 }
 
-static void move_stream(stream *moved, stream_list *to)
-{
-    LIST_REMOVE(moved, link);
-    LIST_INSERT_HEAD(to, moved, link);
-}
-
 static void move_member(room_member *member, stream *to)
 {
     stream_leave(member);
     stream_enter(to, member);
-}
-
-/// Gives a member who has company a following stream of its own. Returns false if memory is out.
-static bool set_apart(audience *self, room_member *member)
-{
-    stream *fork = stream_fork(member->stream);
-    if (!fork)
-        return false;
-    LIST_INSERT_HEAD(&self->following, fork, link);
-    move_member(member, fork);
-    return true;
 }
 
 /// Sets apart those who are not ready, but leaves the stream one member at least.
@@ -91,7 +75,8 @@ static bool shed_laggards(const publication *now, stream *from)
 {
     for (room_member *each = first_member(from), *next = NULL; each; each = next) {
         next = LIST_NEXT(each, in_stream);
-        if (from->member_count > 1 && !is_ready(now, each) && !set_apart(now->audience, each))
+        if (from->member_count > 1 && !is_ready(now, each) &&
+            !stream_set_apart(each, &now->audience->following))
             return false;
     }
     return true;
@@ -106,7 +91,7 @@ static bool serve_shared(const publication *now, stream *served)
     if (!shed_laggards(now, served))
         return false;
     if (served->member_count == 1 && !is_ready(now, first_member(served))) {
-        move_stream(served, &now->audience->following);
+        stream_move(served, &now->audience->following);
         return true;
     }
     stream_cost cost;
@@ -156,7 +141,8 @@ static bool is_affordable(const publication *now, const stream *candidate)
         return true;
     if (stream_is_new(candidate))
         return now->audience->keyframe_debt_bytes <= KEYFRAME_BURST_BYTES;
-    return now->audience->laggard_debt_bodies <= LAGGARD_BURST_BODIES;
+    return candidate->interest || now->history_is_heavy ||
+           now->audience->laggard_debt_bodies <= LAGGARD_BURST_BODIES;
 }
 
 /// Puts off those for whom this keyframe's batch has no room, the latest to come first.
@@ -186,7 +172,7 @@ static bool send_to_followers(const publication *now, stream *served, const stre
     }
     if (is_keyframe)
         self->keyframe_debt_bytes += cost.bytes * (served->member_count + KEYFRAME_ENCODING_WEIGHT);
-    else
+    else if (!served->interest)
         self->laggard_debt_bodies += cost.bodies;
     send_to_all(served, snapshot, now->outbox);
     return true;
@@ -231,12 +217,12 @@ static bool put_off(const publication *now, stream *follower, const stream *shar
 static bool serve_following(const publication *now, stream *follower, stream_list *served)
 {
     audience *self = now->audience;
-    stream *shared = shared_stream(self, follower->format);
+    stream *shared = follower->interest ? NULL : shared_stream(self, follower->format);
     if (shared)
         follower->first_tick = shared->first_tick;
     if (!is_due(now, follower) || put_off(now, follower, shared))
         return true;
-    const bool keeps_up = now->tick >= follower->apart_until;
+    const bool keeps_up = !follower->interest && now->tick >= follower->apart_until;
     const bool merges = keeps_up && shared && is_current(now, shared);
     if (!send_to_followers(now, follower, merges ? shared : NULL))
         return false;
@@ -244,7 +230,7 @@ static bool serve_following(const publication *now, stream *follower, stream_lis
         first_member(follower)->lapses += follower->apart_until > 0;
         merge(follower, shared);
     } else {
-        move_stream(follower, keeps_up && !shared ? &self->shared : served);
+        stream_move(follower, keeps_up && !shared ? &self->shared : served);
     }
     return true;
 }
@@ -315,9 +301,34 @@ static bool dismiss_for_events(const publication *now)
     return true;
 }
 
+/// All who could take a snapshot have had one by now, so the rest is kept for those who cannot.
+static bool dismiss_for_history(const publication *now)
+{
+    audience *self = now->audience;
+    while (world_history_is_heavy(self->world)) {
+        const stream *oldest = NULL;
+        for (const stream *each = LIST_FIRST(&self->following); each; each = LIST_NEXT(each, link))
+            if (each->held_up && !stream_is_new(each) &&
+                each->place.revision != world_revision(self->world) &&
+                (!oldest || each->place.revision < oldest->place.revision))
+                oldest = each;
+        if (!oldest)
+            return true;
+        wire_error reason;
+        wire_fail(&reason, WIRE_CODE(TOO_SLOW),
+                  "the client fell too far behind: the room has no memory for the removals that it "
+                  "has yet to read");
+        if (!audience_dismiss(self, first_member(oldest), &reason, now->outbox))
+            return false;
+        forget_what_all_have(self);
+    }
+    return true;
+}
+
 bool audience_publish(audience *self, bool paused, mail_queue *outbox)
 {
-    const publication now = {self, outbox, world_tick(self->world), paused, false};
+    const publication now = {self, outbox, world_tick(self->world), paused,
+                             world_history_is_heavy(self->world)};
     if (!dismiss_for_events(&now))
         return false;
     for (stream *each = LIST_FIRST(&self->shared), *next = NULL; each; each = next) {
@@ -331,7 +342,7 @@ bool audience_publish(audience *self, bool paused, mail_queue *outbox)
             return false;
     }
     forget_what_all_have(self);
-    return true;
+    return !now.history_is_heavy || dismiss_for_history(&now);
 }
 
 static uint64_t earliest_tick(const stream_list *streams, uint64_t tick)
@@ -352,7 +363,8 @@ uint64_t audience_next_tick(const audience *self)
 static void send_last_events(audience *self, stream *to, bool paused, bool failed,
                              mail_queue *outbox)
 {
-    if (stream_unsent_events(to, &self->log) == 0)
+    // Which events an interest lets through depends on the state.
+    if (stream_unsent_events(to, &self->log) == 0 || (failed && to->interest))
         return;
     stream_cost cost;
     parcel *snapshot =
@@ -365,7 +377,7 @@ void audience_send_last_events(audience *self, room_member *member, bool paused,
 {
     if (!member->stream || stream_unsent_events(member->stream, &self->log) == 0)
         return;
-    if (member->stream->member_count == 1 || set_apart(self, member))
+    if (member->stream->member_count == 1 || stream_set_apart(member, &self->following))
         send_last_events(self, member->stream, paused, false, outbox);
 }
 

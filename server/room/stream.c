@@ -21,16 +21,26 @@ stream *stream_create(stream_format format, uint64_t tick)
     return self;
 }
 
-stream *stream_fork(const stream *from)
+bool stream_set_apart(room_member *member, stream_list *list)
 {
-    stream *self = stream_create(from->format, from->first_tick);
-    if (!self || !states_fork(&self->baseline, &from->baseline)) {
-        free(self);
-        return NULL;
+    const stream *from = member->stream;
+    stream *fork = stream_create(from->format, from->first_tick);
+    if (!fork || !states_fork(&fork->baseline, &from->baseline)) {
+        free(fork);
+        return false;
     }
-    self->next_tick = from->next_tick;
-    self->place = from->place;
-    return self;
+    fork->next_tick = from->next_tick;
+    fork->place = from->place;
+    LIST_INSERT_HEAD(list, fork, link);
+    stream_leave(member);
+    stream_enter(fork, member);
+    return true;
+}
+
+void stream_move(stream *self, stream_list *list)
+{
+    LIST_REMOVE(self, link);
+    LIST_INSERT_HEAD(list, self, link);
 }
 
 void stream_enter(stream *self, room_member *member)
@@ -48,6 +58,7 @@ void stream_leave(room_member *member)
     if (--self->member_count > 0)
         return;
     LIST_REMOVE(self, link);
+    interest_destroy(self->interest);
     states_release(&self->baseline);
     free(self);
 }
@@ -72,16 +83,28 @@ static bool add_events(const stream *self, const audience *room, Orrery__V1__Sna
 {
     if (!self->format.events)
         return true;
-    const uint64_t from = event_log_end(&room->log) - stream_unsent_events(self, &room->log);
-    return event_log_tell(&room->log, from, arena, snapshot) &&
+    const size_t count = (size_t)stream_unsent_events(self, &room->log);
+    snapshot->n_events = count;
+    if (count > 0)
+        snapshot->events = world_describe_events(event_log_last(&room->log, count), count, arena);
+    return (count == 0 || snapshot->events) &&
            (!snapshot->keyframe || world_list_touching(room->world, arena, snapshot));
 }
 
-static bool collect(const stream *self, const audience *room, wire_arena *arena,
+static bool collect(const stream *self, const audience *room, bool paused, wire_arena *arena,
                     world_changes *changes)
 {
-    return world_changes_since(room->world, self->place.revision, arena, changes) &&
-           add_events(self, room, &changes->snapshot, arena);
+    if (!self->interest)
+        return world_changes_since(room->world, self->place.revision, arena, changes) &&
+               add_events(self, room, &changes->snapshot, arena);
+    const size_t event_count = (size_t)stream_unsent_events(self, &room->log);
+    const interest_request request = {.revision = self->place.revision,
+                                      .paused = paused,
+                                      .velocities = self->format.velocities,
+                                      .wants_events = self->format.events,
+                                      .events = event_log_last(&room->log, event_count),
+                                      .event_count = event_count};
+    return interest_changes(self->interest, &request, arena, changes);
 }
 
 static parcel *wrap(const stream *self, world_changes *changes, bool paused)
@@ -109,15 +132,18 @@ parcel *stream_encode(stream *self, const audience *room, bool paused, const str
     wire_arena arena = {.limit_bytes = SIZE_MAX};
     world_changes changes;
     parcel *made = NULL;
-    if (collect(self, room, &arena, &changes)) {
+    if (collect(self, room, paused, &arena, &changes)) {
         cost->bodies = changes.body_count + (joined ? joined->baseline.compact.table.count : 0);
         if (states_add(&self->baseline, joined ? &joined->baseline : NULL, room->world, &changes,
                        &arena))
             made = wrap(self, &changes, paused);
     }
+    if (made && self->interest)
+        interest_note_sent(self->interest, &changes.snapshot);
     wire_arena_release(&arena);
     if (!made)
         return NULL;
+    self->interest_has_changed = false;
     cost->bytes = made->frame->size;
     self->place =
         (stream_place){world_revision(room->world), made->tick,

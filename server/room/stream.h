@@ -3,6 +3,7 @@
 #define ORRERY_ROOM_STREAM_H
 
 #include "room/audience.h"
+#include "room/interest.h"
 #include "room/states.h"
 
 /// For `next_event`: it wants none, or has had no keyframe yet.
@@ -32,6 +33,9 @@ typedef struct stream {
     uint64_t apart_until;
     /// Whether a snapshot is overdue because its member's gate was shut.
     bool held_up;
+    /// Null unless its one member is sent less than everything. It then follows for ever.
+    interest *interest;
+    bool interest_has_changed;
     stream_place place;
     state_baseline baseline;
 } stream;
@@ -47,8 +51,12 @@ bool stream_format_equals(stream_format a, stream_format b);
 /// is out.
 stream *stream_create(stream_format format, uint64_t tick);
 
-/// The same, but it goes on from where `from` is.
-stream *stream_fork(const stream *from);
+/// Moves a member who has company to a fork of its stream, at the head of `list`. Returns false if
+/// memory is out.
+bool stream_set_apart(room_member *member, stream_list *list);
+
+/// To the head of `list`.
+void stream_move(stream *self, stream_list *list);
 
 void stream_enter(stream *self, room_member *member);
 

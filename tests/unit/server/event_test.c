@@ -180,6 +180,24 @@ static void a_client_too_far_behind_for_its_events_is_dismissed_and_a_slow_rate_
     talker_expect_goodbye(stalled, WIRE_CODE(TOO_SLOW), "events behind");
 }
 
+static void events_that_wait_are_sent_before_a_leave_and_before_the_room_closes(void **state)
+{
+    rig *server = *state;
+    open_paused(server, SWINGING);
+    talker *prompt = listener(server, 60);
+    talker *leaver = listener(server, 1);
+    talker *stayer = listener(server, 1);
+    ask(prompt, "'resume': {}");
+    rig_run_for(server, 300 * NS_PER_MS);
+    assert_true(diary_of(prompt)->count == 2 && diary_of(leaver)->count == 0);
+    ask(leaver, "'leave': {}");
+    assert_true(diary_of(leaver)->count == 2 && diary_of(stayer)->count == 0);
+    rig_run_for(server, 300 * NS_PER_MS);
+    ask(leaver, "'close_room': {'room': 'room'}");
+    assert_non_null(stayer->room_closed);
+    assert_true(diary_of(stayer)->count == 4 && diary_of(leaver)->count == 2);
+}
+
 static void events_need_snapshots(void **state)
 {
     rig_open_room(*state, "room", RESTING_BALL);
@@ -195,6 +213,7 @@ int main(void)
         rig_test(a_landing_comes_with_its_ticks_snapshot_its_point_and_its_impulse),
         rig_test(a_late_joiner_is_told_what_touches_and_hears_it_end_in_a_parked_room),
         rig_test(a_client_too_far_behind_for_its_events_is_dismissed_and_a_slow_rate_is_not),
+        rig_test(events_that_wait_are_sent_before_a_leave_and_before_the_room_closes),
         rig_test(events_need_snapshots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
