@@ -11,10 +11,8 @@ enum {
     /// Quotients up to this are unary, which suits rounding noise. Beyond, the code grows only with
     /// the logarithm, which suits impacts.
     CODE_UNARY = 2,
-    CODE_MOST_ZEROS = CODE_UNARY + 31,
     CODE_MOST_BYTES = 9,
-    /// A writer stores this far beyond its last byte.
-    BITS_SLACK_BYTES = 8,
+    BITS_AT_ONCE = 56,
 };
 
 static inline uint64_t bits_big_endian(uint64_t word)
@@ -55,12 +53,12 @@ typedef struct bit_writer {
     uint32_t pending_count;
 } bit_writer;
 
-/// From 1 to 56 bits.
+/// Up to BITS_AT_ONCE. It stores a whole word, and so needs 8 bytes of room.
 static inline void bits_put(bit_writer *self, uint64_t value, uint32_t length)
 {
     self->pending = self->pending << length | value;
     self->pending_count += length;
-    const uint64_t word = bits_big_endian(self->pending << (64 - self->pending_count));
+    const uint64_t word = bits_big_endian(self->pending << (-self->pending_count % 64));
     memcpy(self->next, &word, sizeof word);
     self->next += self->pending_count / 8;
     self->pending_count %= 8;
@@ -68,7 +66,7 @@ static inline void bits_put(bit_writer *self, uint64_t value, uint32_t length)
 
 static inline void bits_put_code(bit_writer *self, bit_code code)
 {
-    if (code.length > 56) {
+    if (code.length > BITS_AT_ONCE) {
         bits_put(self, 0, 16);
         code.length -= 16;
     }
@@ -124,15 +122,21 @@ static inline uint32_t bits_get(bit_reader *self, uint32_t length)
 
 static inline uint32_t bits_get_code(bit_reader *self, uint32_t shift)
 {
-    const uint32_t zeros = (uint32_t)__builtin_clzll(bits_peek(self) | 1);
+    const uint64_t ahead = bits_peek(self);
+    const uint32_t zeros = (uint32_t)__builtin_clzll(ahead | 1);
     const uint32_t unary = zeros < CODE_UNARY ? zeros : CODE_UNARY;
-    const uint32_t length = zeros - unary + shift;
-    if (length > 31) {
+    const uint32_t digits = zeros - unary + shift + 1;
+    const uint32_t offset = (unary - 1) << shift;
+    if (digits > 32) {
         bits_fail(self);
         return 0;
     }
-    self->position += zeros;
-    return bits_get(self, length + 1) + ((unary - 1) << shift);
+    if (zeros + digits > BITS_AT_ONCE) {
+        self->position += zeros;
+        return bits_get(self, digits) + offset;
+    }
+    self->position += zeros + digits;
+    return (uint32_t)(ahead >> (64 - zeros - digits)) + offset;
 }
 
 #endif

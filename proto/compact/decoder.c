@@ -3,10 +3,6 @@
 
 #include "compact/predictor.h"
 
-enum {
-    COLUMNS = 3
-};
-
 typedef struct reading {
     bit_reader in;
     compact_table *table;
@@ -31,67 +27,71 @@ static bool report(const reading *self, const compact_track *track)
 {
     if (bits_failed(&self->in))
         return malformed(self, "");
-    compact_state state = {.id = track->id, .form = track->form};
-    for (unsigned c = 0; c < compact_channel_count(self->table); c++)
-        memcpy(state.vectors[c], &track->channels[c].value, sizeof state.vectors[c]);
+    compact_state state;
+    state.id = track->id;
+    state.form = track->form;
+    for (unsigned c = 0; c < COMPACT_VECTORS; c++)
+        lanes_store(state.vectors[c], c < compact_channel_count(self->table)
+                                          ? track->channels[c].value
+                                          : (compact_lanes){0});
     return self->on_state(self->user, &state, self->error);
 }
 
-static void read_channel(bit_reader *in, compact_channel *channel, compact_lanes predicted,
-                         uint32_t columns)
+// `columns` has a bit for each that is present, the first highest.
+static inline void read_channel(bit_reader *in, compact_channel *channel, compact_lanes predicted,
+                                uint32_t columns)
 {
-    uint32_t sizes[COLUMNS];
-    for (int i = 0; i < COLUMNS; i++)
-        sizes[i] = columns & 4U >> i ? bits_get_code(in, noise_shift(channel->noise[i])) : 0;
-    const compact_lanes miss = {sizes[0], sizes[1], sizes[2]};
+    const compact_lanes noise = channel->noise;
+    const uint32_t x = columns & 4 ? bits_get_code(in, noise_shift(noise[0])) : 0;
+    const uint32_t y = columns & 2 ? bits_get_code(in, noise_shift(noise[1])) : 0;
+    const uint32_t z = columns & 1 ? bits_get_code(in, noise_shift(noise[2])) : 0;
+    const compact_lanes miss = {x, y, z};
     channel_learn(channel, predicted + lanes_unfold(miss), miss);
 }
 
-static bool read_reforms(reading *self)
+// `rank` is that of the track after the last update.
+static bool read_group(reading *self, uint32_t count, uint64_t *rank)
 {
-    uint64_t rank = 0;
-    for (uint32_t left = bits_get_code(&self->in, 0); left > 0; left--, rank++) {
-        rank += bits_get_code(&self->in, 0);
-        if (rank >= self->table->count)
-            return malformed(self, "changes the form of a body that was never added");
-        compact_track_reform(compact_track_at(self->table, rank), bits_get(&self->in, FORM_BITS));
+    const compact_table *table = self->table;
+    const unsigned channels = compact_channel_count(table);
+    const uint32_t gaps = bits_get_code(&self->in, 0);
+    const bool has_reforms = bits_get(&self->in, 1);
+    uint32_t columns[COMPACT_VECTORS];
+    for (unsigned c = 0; c < channels; c++)
+        columns[c] = bits_get(&self->in, VECTOR_COLUMNS);
+    if (gaps > 32)
+        return malformed(self, "has gaps of more than 32 bits");
+
+    for (uint32_t i = 0; i < count; i++) {
+        bit_reader in = self->in;
+        *rank += gaps > 0 ? bits_get_code(&in, gaps - 1) : 0;
+        if (*rank >= table->count)
+            return malformed(self, "moves a body that was never added");
+        compact_track *track = compact_track_at(table, (*rank)++);
+        if (has_reforms && bits_get(&in, 1))
+            compact_track_reform(track, bits_get(&in, FORM_BITS));
+        const uint32_t pace = track_advance(track, table->tick);
+        for (unsigned c = 0; c < channels; c++) {
+            compact_channel *channel = &track->channels[c];
+            read_channel(&in, channel, channel_predict(channel, pace), columns[c]);
+        }
+        self->in = in;
+        if (!report(self, track))
+            return false;
     }
     return true;
-}
-
-static bool read_update(reading *self, compact_track *track, const uint32_t columns[])
-{
-    const uint32_t tick = self->table->tick;
-    const uint32_t pace = track_pace(track, tick - track->tick);
-    track->span = tick - track->tick;
-    track->tick = tick;
-    for (unsigned c = 0; c < compact_channel_count(self->table); c++)
-        read_channel(&self->in, &track->channels[c], channel_predict(&track->channels[c], pace),
-                     columns[c]);
-    return report(self, track);
 }
 
 static bool read_updates(reading *self)
 {
-    uint64_t left = bits_get_code(&self->in, 0);
-    if (left == 0)
-        return true;
-    uint32_t columns[COMPACT_VECTORS] = {0};
-    for (unsigned c = 0; c < compact_channel_count(self->table); c++)
-        columns[c] = bits_get(&self->in, COLUMNS);
-    if (!read_reforms(self))
-        return false;
-    for (uint64_t rank = 0; left > 0; rank++) {
-        rank += bits_get_code(&self->in, 0);
-        const uint64_t length = (uint64_t)bits_get_code(&self->in, 0) + 1;
-        if (length > left || rank + length > self->table->count)
-            return malformed(self, "moves more bodies than there are");
-        left -= length;
-        for (const uint64_t end = rank + length; rank < end; rank++)
-            if (!read_update(self, compact_track_at(self->table, rank), columns))
-                return false;
-    }
-    return true;
+    uint64_t rank = 0;
+    while (bits_get(&self->in, 1))
+        if (!read_group(self, GROUP_SIZE, &rank))
+            return false;
+    const uint32_t count = bits_get_code(&self->in, 0);
+    if (count >= GROUP_SIZE)
+        return malformed(self, "has a last group that is too large");
+    return count == 0 || read_group(self, count, &rank);
 }
 
 static bool read_tracks(reading *self, bool full, compact_table *added)
@@ -99,6 +99,8 @@ static bool read_tracks(reading *self, bool full, compact_table *added)
     const uint64_t count = bits_get_code(&self->in, 0);
     if (self->table->count + count > self->max_bodies)
         return malformed(self, "tracks more bodies than there are");
+    if (count == 0)
+        return true;
     if (!compact_table_reserve(added, count))
         return out_of_memory(self);
     compact_channel rows[MOST_ROWS] = {0};

@@ -1,13 +1,12 @@
-// Checks a `Precision`, and rounds to it. All of the codec's floating point is here.
+// Checks a `Precision`, and turns counts of its steps back into a body's state.
 #include "compact/grid.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "wire/text.h"
 
-#define MOST_STEPS 2147483647.0
+// Half of what 32 bits hold, since a body passes a limit before it is stopped.
+#define MOST_STEPS 0x1p30
 #define DEFAULT_POSITION_STEP_M (1.0 / 512)
 #define DEFAULT_VELOCITY_STEP_M_S (1.0 / 64)
 // No component of a unit quaternion but the largest can exceed this.
@@ -15,8 +14,8 @@
 // Steps beyond these would overflow or vanish when multiplied by a count of them.
 #define FINEST_STEP 1e-30
 #define COARSEST_STEP 1e30
-// A body's spin has no limit of its own. This leaves room for 2,000 radians a second.
-#define FINEST_ANGULAR_STEP 1e-6
+// A body's spin has no limit of its own. This leaves room for 200,000 radians a second.
+#define FINEST_ANGULAR_STEP 1e-4
 
 enum {
     FEWEST_ROTATION_BITS = 4,
@@ -41,7 +40,7 @@ static bool check_reach(double step, double reach, const char *limit, wire_error
         return false;
     return reach <= step * MOST_STEPS ||
            wire_fail(error, WIRE_CODE(INVALID),
-                     "2^31 steps of %s fall short of %s (%s); use a step of %.3g or more, or "
+                     "2^30 steps of %s fall short of %s (%s); use a step of %.3g or more, or "
                      "reduce %s",
                      wire_number(step).text, limit, wire_number(reach).text,
                      1.01 * reach / MOST_STEPS, limit);
@@ -92,61 +91,6 @@ bool compact_grid_init(compact_grid *grid, const Orrery__V1__Precision *settled)
         grid->steps_per_unit[v] = 1 / grid->step[v];
     }
     return true;
-}
-
-// Adding 1.5 * 2^52 leaves the nearest whole number in a double's low bits, with no call to libm.
-static int32_t nearest(double steps)
-{
-    const double shifted = steps + 0x1.8p52;
-    uint64_t bits = 0;
-    memcpy(&bits, &shifted, sizeof bits);
-    return (int32_t)(uint32_t)bits;
-}
-
-static void round_vector(const double vector[3], double steps_per_unit, int32_t out[4])
-{
-    for (int i = 0; i < 3; i++) {
-        const double steps = vector[i] * steps_per_unit;
-        out[i] = nearest(fabs(steps) <= MOST_STEPS ? steps : copysign(MOST_STEPS, steps));
-    }
-    out[3] = 0;
-}
-
-// The largest is chosen after rounding, so that a body that trembles at a right angle, where two
-// components are equal, keeps one state.
-static uint32_t round_rotation(const double rotation[4], double steps_per_unit, int32_t out[4])
-{
-    int32_t all[4];
-    uint32_t best = 0;
-    for (uint32_t i = 0; i < 4; i++) {
-        all[i] = nearest(rotation[i] * steps_per_unit);
-        const uint32_t size = all[i] < 0 ? 0U - (uint32_t)all[i] : (uint32_t)all[i];
-        best = (size << 2 | i) > best ? size << 2 | i : best;
-    }
-    const uint32_t largest = best & COMPACT_LARGEST_MASK;
-    const uint32_t flip = all[largest] < 0 ? UINT32_MAX : 0;
-    for (uint32_t i = 0; i < 3; i++)
-        out[i] = (int32_t)(((uint32_t)all[i + (i >= largest)] ^ flip) - flip);
-    out[3] = 0;
-    return largest;
-}
-
-void compact_quantise(const compact_grid *grid, const compact_body *body, bool velocities,
-                      compact_state *state)
-{
-    const double *scale = grid->steps_per_unit;
-    state->id = body->id;
-    round_vector(body->position, scale[COMPACT_POSITION], state->vectors[COMPACT_POSITION]);
-    state->form =
-        round_rotation(body->rotation, scale[COMPACT_ROTATION], state->vectors[COMPACT_ROTATION]) |
-        (body->awake ? 0 : COMPACT_ASLEEP);
-    if (!velocities) {
-        memset(state->vectors + COMPACT_VELOCITY, 0, 2 * sizeof *state->vectors);
-        return;
-    }
-    round_vector(body->velocity, scale[COMPACT_VELOCITY], state->vectors[COMPACT_VELOCITY]);
-    round_vector(body->angular_velocity, scale[COMPACT_ANGULAR_VELOCITY],
-                 state->vectors[COMPACT_ANGULAR_VELOCITY]);
 }
 
 static void restore_rotation(const compact_state *state, double step, double rotation[4])

@@ -1,4 +1,4 @@
-// A room's `Precision`, and the rounding of bodies' states to it and back.
+// A room's `Precision`, and a body's state on the grid that it makes.
 #ifndef ORRERY_COMPACT_GRID_H
 #define ORRERY_COMPACT_GRID_H
 
@@ -54,10 +54,6 @@ typedef struct compact_state {
     /// In steps. The fourth of each is 0.
     int32_t vectors[COMPACT_VECTORS][4];
 } compact_state;
-
-/// Leaves the velocities at 0 unless asked. What is too large for 32 bits is clamped.
-void compact_quantise(const compact_grid *grid, const compact_body *body, bool velocities,
-                      compact_state *state);
 
 /// The rotation has length 1, whatever the state holds.
 void compact_dequantise(const compact_grid *grid, const compact_state *state, compact_body *body);

@@ -5,9 +5,9 @@
 #include "compact/bits.h"
 #include "compact/table.h"
 
-typedef int32_t signed_lanes __attribute__((vector_size(16)));
-
 enum {
+    GROUP_SIZE = 32,
+    VECTOR_COLUMNS = 3,
     FORM_BITS = 3,
     /// After this many ticks, a body's last motion says nothing of its next.
     STALE_TICKS = 256,
@@ -15,52 +15,36 @@ enum {
     PACE_SHIFT = 8,
     NOISE_FRACTION_BITS = 3,
     /// Keeps `noise` far from overflow.
-    MOST_NOISE_MISS = 0xffffff,
+    NOISE_MISS_MASK = 0xffffff,
     /// For a new track: misses of about 4.
     FIRST_NOISE = 4 << NOISE_FRACTION_BITS,
 };
 
-static inline compact_lanes lanes_load(const int32_t vector[4])
+/// How many of its last change a track is expected to make by `tick`, in 256ths.
+static inline uint32_t track_pace(const compact_track *track, uint32_t tick)
 {
-    compact_lanes lanes;
-    memcpy(&lanes, vector, sizeof lanes);
-    return lanes;
+    const uint32_t elapsed = tick - track->tick;
+    const bool is_fresh = (elapsed | track->span) < STALE_TICKS && track->span > 0;
+    return is_fresh ? (elapsed << PACE_SHIFT) / track->span : 0;
 }
 
-static inline bool lanes_are_zero(compact_lanes lanes)
+/// Notes that it is sent at `tick`, and returns its pace.
+static inline uint32_t track_advance(compact_track *track, uint32_t tick)
 {
-    uint64_t halves[2];
-    memcpy(halves, &lanes, sizeof halves);
-    return (halves[0] | halves[1]) == 0;
-}
-
-/// 0, -1, 1, -2 become 0, 1, 2, 3.
-static inline compact_lanes lanes_fold(compact_lanes difference)
-{
-    return difference << 1 ^ (compact_lanes)((signed_lanes)difference >> 31);
-}
-
-static inline compact_lanes lanes_unfold(compact_lanes miss)
-{
-    return miss >> 1 ^ -(miss & 1);
-}
-
-/// How many of its last change a track is expected to make in `elapsed` ticks, in 256ths.
-static inline uint32_t track_pace(const compact_track *track, uint32_t elapsed)
-{
-    if (elapsed >= STALE_TICKS || track->span >= STALE_TICKS || track->span == 0)
-        return 0;
-    return elapsed == track->span ? 1 << PACE_SHIFT : (elapsed << PACE_SHIFT) / track->span;
+    const uint32_t pace = track_pace(track, tick);
+    track->span = tick - track->tick;
+    track->tick = tick;
+    return pace;
 }
 
 static inline compact_lanes channel_predict(const compact_channel *channel, uint32_t pace)
 {
-    if (pace == 1 << PACE_SHIFT)
-        return channel->value + channel->change;
-    // A change of one step is mostly rounding, which must not be magnified.
-    const compact_lanes change = channel->change & (compact_lanes)(channel->change + 1 > 2);
-    const signed_lanes scaled = (signed_lanes)(change * pace + (1 << (PACE_SHIFT - 1)));
-    return channel->value + (compact_lanes)(scaled >> PACE_SHIFT);
+    // A change of one step is mostly rounding, and is trusted only at an even pace.
+    const compact_lanes paces = {pace, pace, pace, pace};
+    const signed_lanes trusted = (channel->change + 1 > 2) | (paces == 1 << PACE_SHIFT);
+    const compact_lanes scaled = (channel->change & (compact_lanes)trusted) * paces;
+    const signed_lanes rounded = (signed_lanes)(scaled + (1 << (PACE_SHIFT - 1))) >> PACE_SHIFT;
+    return channel->value + (compact_lanes)rounded;
 }
 
 static inline uint32_t noise_shift(uint32_t noise)
@@ -70,8 +54,8 @@ static inline uint32_t noise_shift(uint32_t noise)
 
 static inline void channel_learn(compact_channel *channel, compact_lanes value, compact_lanes miss)
 {
-    const compact_lanes held = (miss | (compact_lanes)(miss > MOST_NOISE_MISS)) & MOST_NOISE_MISS;
-    channel->noise = (channel->noise >> 1) + (held << (NOISE_FRACTION_BITS - 1));
+    channel->noise =
+        (channel->noise >> 1) + ((miss & NOISE_MISS_MASK) << (NOISE_FRACTION_BITS - 1));
     channel->change = value - channel->value;
     channel->value = value;
 }

@@ -102,5 +102,6 @@ bool compact_table_merge(compact_table *table, const compact_table *added)
 void compact_table_release(compact_table *table)
 {
     free(table->tracks);
-    *table = (compact_table){.velocities = table->velocities};
+    table->tracks = NULL;
+    table->count = table->capacity = 0;
 }

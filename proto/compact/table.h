@@ -3,10 +3,8 @@
 #define ORRERY_COMPACT_TABLE_H
 
 #include "compact/grid.h"
+#include "compact/lanes.h"
 #include "orrery/v1/snapshot.pb-c.h"
-
-/// Three numbers and a 0. Their arithmetic wraps.
-typedef uint32_t compact_lanes __attribute__((vector_size(16), aligned(4)));
 
 /// One vector of one body.
 typedef struct compact_channel {
@@ -62,7 +60,7 @@ bool compact_table_reserve(compact_table *table, size_t count);
 /// Merges in tracks with other ids. Returns false if memory is out.
 bool compact_table_merge(compact_table *table, const compact_table *added);
 
-/// Keeps `velocities`.
+/// Leaves it empty, with the same `velocities` and `tick`.
 void compact_table_release(compact_table *table);
 
 #endif

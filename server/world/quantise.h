@@ -2,7 +2,7 @@
 #ifndef ORRERY_WORLD_QUANTISE_H
 #define ORRERY_WORLD_QUANTISE_H
 
-#include "compact/grid.h"
+#include "compact/quantise.h"
 #include "world/world.h"
 
 static inline void world_quantise(const compact_grid *grid, const world_body *body, bool velocities,
