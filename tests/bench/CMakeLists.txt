@@ -29,3 +29,11 @@ orrery_test(bench_judging SOURCES judging_test.c LIBRARIES bench_trials)
 add_test(NAME bench_runs_every_case COMMAND orrery-bench --size 8 --ticks 30 --repeats 1)
 set_tests_properties(bench_runs_every_case PROPERTIES LABELS threads TIMEOUT 300)
 add_dependencies(threaded_tests orrery-bench)
+
+# What snapshots cost.
+add_library(bench_stream_meter STATIC stream_meter.c)
+orrery_target(bench_stream_meter)
+target_link_libraries(bench_stream_meter PUBLIC bench_trials orrery_room)
+add_executable(orrery-bench-streams streams_main.c)
+orrery_target(orrery-bench-streams)
+target_link_libraries(orrery-bench-streams PRIVATE bench_stream_meter orrery_scenes)
