@@ -23,6 +23,8 @@ world_settings world_default_settings(void)
     return (world_settings){.max_bodies = 65536,
                             .max_triangles = 2000000,
                             .max_memory_bytes = (size_t)1 << 30,
+                            .max_rules_instructions = 2000000,
+                            .max_rules_bytes = (size_t)32 << 20,
                             .max_tick_rate = FASTEST_TICK_RATE};
 }
 
@@ -180,6 +182,7 @@ void world_destroy(world *self)
     world_metadata_release(&self->metadata, &self->memory);
     if (self->rewind)
         rewind_release(self);
+    world_game_release(&self->game, &self->memory);
     world_release_timeline(self);
     registry_release(&self->forces);
     registry_release(&self->joints);
@@ -254,7 +257,7 @@ uint64_t world_tick(const world *self)
 
 uint64_t world_idle_until(const world *self)
 {
-    const uint64_t next = world_next_timeline_tick(self);
+    const uint64_t next = world_game_next_tick(&self->game, world_next_timeline_tick(self));
     return next > self->tick && orr_system_is_idle(self->system) ? next : self->tick;
 }
 
@@ -286,6 +289,11 @@ world_info world_describe(const world *self)
         .triangles = self->triangles,
         .memory_bytes = self->memory.used_bytes,
     };
+}
+
+world_game *world_game_of(world *self)
+{
+    return &self->game;
 }
 
 const char *world_diagnosis(const world *self)

@@ -7,6 +7,7 @@
 
 #include "wire/arena.h"
 #include "wire/error.h"
+#include "world/game_state.h"
 #include "world/geometry_store.h"
 #include "world/metadata.h"
 
@@ -26,6 +27,11 @@ typedef struct world_settings {
     uint64_t first_tick;
     /// Worlds with the same one share their geometry. It must outlast them. May be null.
     geometry_store *store;
+    /// The scripts that a scene's `rules` may name. May be null.
+    struct rules_library *scripts;
+    /// A script's budgets: its instructions in one call, and its memory.
+    uint64_t max_rules_instructions;
+    size_t max_rules_bytes;
 } world_settings;
 
 /// 65,536 bodies, 2 million triangles, 1 GiB and 240 Hz.
@@ -123,6 +129,9 @@ const char *world_diagnosis(const world *self);
 
 /// The engine's state hash. It takes time in proportion to the room's size.
 uint64_t world_hash(const world *self);
+
+/// Its game's state, to read: only `set_game_state` may change that.
+world_game *world_game_of(world *self);
 
 // Events
 

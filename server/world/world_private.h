@@ -38,6 +38,7 @@ struct world {
     size_t event_count, event_capacity;
     world_timeline timeline;
     world_metadata metadata;
+    world_game game;
     uint64_t tick;
     /// A change is stamped with the revision that it leads to; see `world_next_revision`.
     uint64_t revision, oldest_revision;
