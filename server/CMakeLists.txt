@@ -14,10 +14,19 @@ endfunction()
 file(GLOB world_sources CONFIGURE_DEPENDS world/*.c)
 server_library(orrery_world ${world_sources})
 target_include_directories(orrery_world SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
-target_link_libraries(orrery_world PUBLIC orrery orrery_proto orrery_token PRIVATE Threads::Threads m)
+target_link_libraries(orrery_world PUBLIC orrery orrery_proto orrery_token
+  PRIVATE PkgConfig::JANSSON Threads::Threads m)
 
-# Each JSON file in scenes/ becomes a built-in room of the same name.
-file(GLOB scene_files CONFIGURE_DEPENDS scenes/*.json)
+# The Lua script that referees a world.
+pkg_check_modules(LUA REQUIRED IMPORTED_TARGET lua5.4)
+file(GLOB rules_sources CONFIGURE_DEPENDS rules/*.c)
+server_library(orrery_rules ${rules_sources})
+target_compile_definitions(orrery_rules PRIVATE _DEFAULT_SOURCE)
+target_link_libraries(orrery_rules PUBLIC orrery_world
+  PRIVATE orrery_proto_json PkgConfig::LUA PkgConfig::JANSSON m)
+
+# Each JSON file in scenes/ becomes a built-in room of the same name, with the Lua file of that name.
+file(GLOB scene_files CONFIGURE_DEPENDS scenes/*.json scenes/*.lua)
 set(embedded_scenes "${CMAKE_CURRENT_BINARY_DIR}/generated/builtin_scenes.c")
 add_custom_command(OUTPUT "${embedded_scenes}"
   COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${embedded_scenes}" "-DSCENES=${scene_files}"
@@ -28,12 +37,12 @@ add_custom_command(OUTPUT "${embedded_scenes}"
 
 # Scene files, the built-in scenes and `simulate`.
 server_library(orrery_scenes scenes/scene_load.c simulate.c "${embedded_scenes}")
-target_link_libraries(orrery_scenes PUBLIC orrery_world PRIVATE orrery_proto_json)
+target_link_libraries(orrery_scenes PUBLIC orrery_rules PRIVATE orrery_proto_json)
 
 # Rooms: no sockets, clock or files, and so no libuv.
 file(GLOB room_sources CONFIGURE_DEPENDS room/*.c)
 server_library(orrery_room ${room_sources})
-target_link_libraries(orrery_room PUBLIC orrery_world)
+target_link_libraries(orrery_room PUBLIC orrery_rules)
 
 # The scheduler and its threads. They know nothing of rooms.
 server_library(orrery_workers workers/pool.c workers/schedule.c workers/task_batch.c)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "rules/rules.h"
 #include "scenes/scene_load.h"
 #include "wire/json.h"
 #include "wire/state_line.h"
@@ -21,6 +22,20 @@ static void warn_of_skip(void *user, const wire_error *error)
     wire_error warning = *error;
     wire_error_in_source(&warning, self->options->scene_path);
     fprintf(self->err, "warning: %s; the command was skipped\n", warning.message);
+}
+
+static void print_for_script(void *user, const char *text)
+{
+    const run *self = user;
+    fprintf(self->err, "%s\n", text);
+}
+
+// A failure to write shows in the stream, when the next state line is written.
+static void print_message(void *user, const Orrery__V1__GameMessage *message)
+{
+    const run *self = user;
+    if (self->options->events)
+        wire_json_write_as(self->out, "game_message", &message->base);
 }
 
 static void print_warnings(const run *self)
@@ -94,6 +109,8 @@ static bool advance_to(run *self, uint64_t tick, wire_error *error)
             return wire_error_in_source(error, self->options->scene_path);
         if (!print_events(self, error))
             return false;
+        if (!rules_after_step(rules_of(self->world), error))
+            return wire_error_in_source(error, self->options->scene_path);
         world_forget_before(self->world, world_revision(self->world));
         world_skip_to(self->world, tick);
     }
@@ -117,8 +134,10 @@ int simulate(const simulate_options *options, orr_workspace *workspace, FILE *ou
     wire_error error;
     run self = {options, scene_load_file(options->scene_path, &options->settings, &error),
                 workspace, out, err};
-    if (self.world)
+    if (self.world) {
         print_warnings(&self);
+        rules_set_host(rules_of(self.world), &(rules_host){print_message, print_for_script, &self});
+    }
     const bool finished = self.world && run_to_end(&self, &error);
     if (!finished)
         fprintf(err, "%s\n", error.message);

@@ -10,6 +10,9 @@
 
 typedef struct rules rules;
 
+#define RULES_DEFAULT_INSTRUCTIONS 2000000
+#define RULES_DEFAULT_BYTES 33554432
+
 /// As `world_create`; then loads the script that the scene names, if any, from the settings'
 /// library, and runs its start hook.
 world *rules_create_world(const Orrery__V1__Scene *scene, const world_settings *settings,

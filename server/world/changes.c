@@ -123,6 +123,7 @@ void world_forget_before(world *self, uint64_t revision)
     self->oldest_revision = revision;
     if (self->survey)
         survey_forget(self->survey, revision);
+    world_game_forget(&self->game, &self->memory, revision);
     registry_forget(&self->bodies, revision);
     registry_forget(&self->joints, revision);
     registry_forget(&self->forces, revision);

@@ -156,6 +156,9 @@ static bool act(world *self, const Orrery__V1__Command *command, const geometry_
         return world_move_to(self, command->move_to, error);
     case ORRERY__V1__COMMAND__ACTION_STEER:
         return world_steer(self, command->steer, error);
+    case ORRERY__V1__COMMAND__ACTION_SET_GAME_STATE:
+        return world_game_set(&self->game, &self->memory, command->set_game_state,
+                              world_next_revision(self), error);
     default:
         return world_missing_choice(&command->base, error);
     }

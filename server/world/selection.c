@@ -203,5 +203,6 @@ bool world_describe_selection(const world *self, const world_selection *selectio
            describe_removed(selection, arena, snapshot) &&
            describe_changed_shapes(self, selection, arena, snapshot) &&
            describe_changed(self, selection, arena, snapshot) &&
+           world_game_changes(&self->game, selection->revision, arena, snapshot) &&
            attach_geometries(self, selection->bodies.added, arena, changes);
 }

@@ -62,3 +62,9 @@ void world_warnings_release(world_warnings *self)
     free(self->lines);
     *self = (world_warnings){0};
 }
+
+void world_restore_warnings(world *self, world_warnings warnings)
+{
+    world_warnings_release(&self->warnings);
+    self->warnings = warnings;
+}

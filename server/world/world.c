@@ -23,8 +23,6 @@ world_settings world_default_settings(void)
     return (world_settings){.max_bodies = 65536,
                             .max_triangles = 2000000,
                             .max_memory_bytes = (size_t)1 << 30,
-                            .max_rules_instructions = 2000000,
-                            .max_rules_bytes = (size_t)32 << 20,
                             .max_tick_rate = FASTEST_TICK_RATE};
 }
 

@@ -29,7 +29,7 @@ typedef struct world_settings {
     geometry_store *store;
     /// The scripts that a scene's `rules` may name. May be null.
     struct rules_library *scripts;
-    /// A script's budgets: its instructions in one call, and its memory.
+    /// A script's budgets: its instructions in one call, and its memory. 0 is the default.
     uint64_t max_rules_instructions;
     size_t max_rules_bytes;
 } world_settings;
@@ -62,6 +62,9 @@ typedef struct world_warnings {
 /// Call it after `world_create` or `world_apply`, and release the result.
 world_warnings world_take_warnings(world *self);
 void world_warnings_release(world_warnings *self);
+
+/// Gives back warnings that were taken, in place of any that it has.
+void world_restore_warnings(world *self, world_warnings warnings);
 
 // Time
 
