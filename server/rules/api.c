@@ -59,7 +59,7 @@ static const ProtobufCFieldDescriptor *read_choice(lua_State *lua, ProtobufCMess
 
 static void charge_for(lua_State *lua, const Orrery__V1__ClientMessage *request, double cost)
 {
-    budget_charge(lua, cost + COMMAND_COST * (double)world_building_cost(request));
+    script_charge(lua, cost + COMMAND_COST * (double)world_building_cost(request));
 }
 
 static int command(lua_State *lua)
@@ -78,7 +78,7 @@ static int command(lua_State *lua)
     if (!world_apply(self->world, &wanted, &id, &error))
         return luaL_error(lua, "%s", error.message);
     // A rope or a net is many bodies.
-    budget_charge(lua, COMMAND_COST * fmax((double)world_describe(self->world).bodies - bodies, 0));
+    script_charge(lua, COMMAND_COST * fmax((double)world_describe(self->world).bodies - bodies, 0));
     lua_pushinteger(lua, id);
     return id ? 1 : 0;
 }
@@ -126,12 +126,12 @@ static void set_vector(lua_State *lua, const char *name, orr_vec3 v)
 static bool push_body(lua_State *lua, const Orrery__V1__Ref *ref)
 {
     rules *self = script_of(lua);
-    budget_charge(lua, BODY_COST);
+    script_charge(lua, BODY_COST);
     wire_arena_release(&self->arena);
     body_reading body;
     if (!world_read_body(self->world, ref, &self->arena, &body))
-        return self->arena.exhausted && budget_fail_for_memory(lua);
-    budget_charge(lua, 20 * (double)body.description->n_shapes);
+        return self->arena.exhausted && script_fail_for_memory(lua);
+    script_charge(lua, 20 * (double)body.description->n_shapes);
     body.description->n_shapes = 0;
     message_push(lua, &body.description->base);
     const orr_quat turn = body.state.rotation;
@@ -188,7 +188,7 @@ static int bodies(lua_State *lua)
 {
     rules *self = enter(lua, 0);
     const uint32_t count = world_describe(self->world).bodies;
-    budget_charge(lua, 2.0 * count);
+    script_charge(lua, 2.0 * count);
     uint32_t *ids = lua_newuserdatauv(lua, count * sizeof *ids, 0);
     world_list_body_ids(self->world, ids);
     lua_createtable(lua, (int)count, 0);
@@ -228,7 +228,7 @@ void api_note_player(lua_State *lua, const char *user, bool present)
 static int players(lua_State *lua)
 {
     enter(lua, 0);
-    budget_charge(lua, 2 * (double)copy_roster(lua, NULL));
+    script_charge(lua, 2 * (double)copy_roster(lua, NULL));
     return 1;
 }
 
@@ -245,7 +245,7 @@ static int deliver(lua_State *lua, const char *to, int index)
     message.has_tick = true;
     message.tick = world_tick(self->world);
     const size_t size = protobuf_c_message_get_packed_size(&message.base);
-    budget_charge(lua, MESSAGE_COST + MESSAGE_BYTE_COST * (double)size);
+    script_charge(lua, MESSAGE_COST + MESSAGE_BYTE_COST * (double)size);
     wire_error error;
     if (!game_check_message(&message, &error))
         return luaL_error(lua, "%s", error.message);

@@ -43,7 +43,7 @@ static int exceed(lua_State *lua, const char *format, uint64_t limit)
     return script_fail_at(lua, script_line(lua), format, (lua_Integer)limit);
 }
 
-int budget_fail_for_memory(lua_State *lua)
+int script_fail_for_memory(lua_State *lua)
 {
     return exceed(lua, "over the limit of %I bytes of memory (--max-rules-bytes)",
                   script_of(lua)->budget.max_bytes);
@@ -80,10 +80,10 @@ static void check_memory(lua_State *lua, script_budget *budget)
     lua_gc(lua, LUA_GCCOLLECT);
     budget->spent += budget->used_bytes / BYTES_PER_INSTRUCTION / 4;
     if (budget->used_bytes > budget->max_bytes)
-        budget_fail_for_memory(lua);
+        script_fail_for_memory(lua);
 }
 
-void budget_charge(lua_State *lua, double instructions)
+void script_charge(lua_State *lua, double instructions)
 {
     script_budget *budget = &script_of(lua)->budget;
     check_memory(lua, budget);
@@ -104,7 +104,7 @@ static void interrupt(lua_State *lua, lua_Debug *frame)
     if (budget->interrupting)
         lua_sethook(lua, interrupt, LUA_MASKCOUNT, INSTRUCTIONS_PER_INTERRUPT);
     budget->interrupting = false;
-    budget_charge(lua, count);
+    script_charge(lua, count);
 }
 
 // An allocator can neither collect garbage nor tell which line it serves. So it lets a script go
@@ -137,7 +137,7 @@ static void *allocate(void *user, void *block, size_t size_or_type, size_t size)
     return moved;
 }
 
-lua_State *budget_open(rules *self)
+lua_State *script_open(rules *self)
 {
     lua_State *lua = lua_newstate(allocate, self);
     if (lua)
@@ -145,7 +145,7 @@ lua_State *budget_open(rules *self)
     return lua;
 }
 
-void budget_begin_call(rules *self, uint64_t instructions)
+void script_begin_call(rules *self, uint64_t instructions)
 {
     script_budget *budget = &self->budget;
     budget->allowed = instructions;

@@ -13,7 +13,7 @@ static double size_of(lua_State *lua, int index)
 // The library's functions have no upvalues, so the one that is wrapped can run in this frame.
 static int proceed(lua_State *lua, double instructions)
 {
-    budget_charge(lua, fmax(instructions, 0));
+    script_charge(lua, fmax(instructions, 0));
     return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
 }
 

@@ -221,7 +221,7 @@ static bool is_same(lua_State *lua, int a, int b)
 void guard_check_variables(lua_State *lua, int line)
 {
     const int list = script_push_store(lua, VARIABLES);
-    budget_charge(lua, (double)lua_rawlen(lua, list));
+    script_charge(lua, (double)lua_rawlen(lua, list));
     for (lua_Integer i = 1; lua_rawgeti(lua, list, i) != LUA_TNIL; i++) {
         for (int field = 1; field <= 3; field++)
             lua_rawgeti(lua, list + 1, field);

@@ -125,7 +125,7 @@ static void tell_event(lua_State *lua, const world_event *event)
     if (described)
         message_push(lua, &described[0]->base);
     else
-        budget_fail_for_memory(lua);
+        script_fail_for_memory(lua);
     call_hook(lua, 3, 0);
 }
 

@@ -31,7 +31,7 @@ static bool read_key(lua_State *lua, int index, key *out)
         out->number = lua_tonumber(lua, index);
     else
         out->number = lua_toboolean(lua, index);
-    budget_charge(lua, KEY_COST + (double)out->size / BYTES_PER_INSTRUCTION);
+    script_charge(lua, KEY_COST + (double)out->size / BYTES_PER_INSTRUCTION);
     return out->type == LUA_TSTRING || out->type == LUA_TNUMBER || out->type == LUA_TBOOLEAN;
 }
 
@@ -95,7 +95,7 @@ static int next_pair(lua_State *lua)
     const int contents = guard_push_contents(lua, lua_upvalueindex(1));
     for (lua_Integer at = lua_tointeger(lua, lua_upvalueindex(3)) + 1;; at++) {
         lua_settop(lua, contents);
-        budget_charge(lua, 1);
+        script_charge(lua, 1);
         if (lua_geti(lua, lua_upvalueindex(2), at) == LUA_TNIL)
             return 1;
         lua_pushinteger(lua, at);
@@ -154,7 +154,7 @@ enum {
 // Of the two values on top.
 static bool second_goes_first(lua_State *lua)
 {
-    budget_charge(lua, 4 + (double)(lua_type(lua, -1) == LUA_TSTRING ? lua_rawlen(lua, -1) : 0));
+    script_charge(lua, 4 + (double)(lua_type(lua, -1) == LUA_TSTRING ? lua_rawlen(lua, -1) : 0));
     if (lua_isnil(lua, COMPARISON))
         return lua_compare(lua, -1, -2, LUA_OPLT);
     lua_pushvalue(lua, COMPARISON);
@@ -199,7 +199,7 @@ int order_sort(lua_State *lua)
     luaL_argexpected(lua, lua_isnoneornil(lua, COMPARISON) || lua_isfunction(lua, COMPARISON),
                      COMPARISON, "function");
     const lua_Integer count = luaL_len(lua, LIST);
-    budget_charge(lua, (double)count);
+    script_charge(lua, (double)count);
     lua_settop(lua, COMPARISON);
     lua_newtable(lua);
     merge_sort(lua, 1, count + 1);

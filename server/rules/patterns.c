@@ -64,7 +64,7 @@ static bool matches(lua_State *lua, item *class, char character)
     signed char *known = &class->known[(unsigned char)character];
     if (*known == 0) {
         const size_t size = (size_t)(class->end - class->start);
-        budget_charge(lua, QUESTION_COST + (double)size / STEPS_PER_INSTRUCTION);
+        script_charge(lua, QUESTION_COST + (double)size / STEPS_PER_INSTRUCTION);
         lua_getfield(lua, LUA_REGISTRYINDEX, PLAIN_MATCH);
         lua_pushlstring(lua, &character, 1);
         lua_pushlstring(lua, class->start, size);
@@ -111,7 +111,7 @@ void pattern_charge(lua_State *lua, int index, bool can_anchor)
         at = read_item(at, end, &next);
         const double tests = pass_item(lua, &next, text, size, ways);
         const double steps_each = 1 + (double)(next.end - next.start) / BYTES_PER_INSTRUCTION;
-        budget_charge(lua, 4 + ((double)size + tests * steps_each) / STEPS_PER_INSTRUCTION);
+        script_charge(lua, 4 + ((double)size + tests * steps_each) / STEPS_PER_INSTRUCTION);
     }
     lua_pop(lua, 1);
 }

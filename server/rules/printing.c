@@ -56,7 +56,7 @@ int printing_print(lua_State *lua)
     luaL_Buffer text;
     luaL_buffinit(lua, &text);
     for (int i = 1; i <= count; i++) {
-        budget_charge(lua, 20);
+        script_charge(lua, 20);
         luaL_addstring(&text, i > 1 ? " " : "");
         sandbox_push_text(lua, i, NULL);
         luaL_addvalue(&text);

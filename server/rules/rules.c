@@ -61,7 +61,7 @@ static void describe_failure(const rules *self, int status, wire_error *error)
 static bool run(rules *self, lua_CFunction work, hook_call *call, uint64_t budgets)
 {
     const uint64_t most = self->budget.max_instructions;
-    budget_begin_call(self, most > UINT64_MAX / budgets ? UINT64_MAX : budgets * most);
+    script_begin_call(self, most > UINT64_MAX / budgets ? UINT64_MAX : budgets * most);
     lua_pushcfunction(self->lua, place_error);
     lua_pushcfunction(self->lua, work);
     lua_pushlightuserdata(self->lua, call);
@@ -119,7 +119,7 @@ bool rules_resume(world *simulated, const char *script, const world_settings *se
         release(game->rules);
     game->rules = self;
     game->release_rules = release;
-    self->lua = budget_open(self);
+    self->lua = script_open(self);
     if (!self->lua)
         wire_fail(error, WIRE_CODE(LIMIT), "Lua cannot start in %zu bytes (--max-rules-bytes)",
                   bytes);

@@ -28,10 +28,10 @@ static int to_string(lua_State *lua)
 static int protected_call(lua_State *lua)
 {
     luaL_checkany(lua, 1);
-    budget_charge(lua, 20);
+    script_charge(lua, 20);
     const int status = lua_pcall(lua, lua_gettop(lua) - 1, LUA_MULTRET, 0);
     if (status == LUA_ERRMEM)
-        return budget_fail_for_memory(lua);
+        return script_fail_for_memory(lua);
     if (script_of(lua)->budget.exceeded)
         return lua_error(lua);
     luaL_checkstack(lua, 1, NULL);
@@ -64,7 +64,7 @@ static int set_metatable(lua_State *lua)
         const int given = guard_push_contents(lua, 2);
         lua_createtable(lua, META_GIVEN, 1);
         for (lua_pushnil(lua); lua_next(lua, given); lua_settop(lua, given + 2)) {
-            budget_charge(lua, 2);
+            script_charge(lua, 2);
             const char *name = lua_type(lua, -2) == LUA_TSTRING ? lua_tostring(lua, -2) : "";
             if (strncmp(name, "__", 2) != 0)
                 continue;

@@ -70,14 +70,14 @@ static inline int script_push_store(lua_State *lua, const char *name)
 // budget.c
 
 /// Returns null if memory is out.
-lua_State *budget_open(rules *self);
-void budget_begin_call(rules *self, uint64_t instructions);
+lua_State *script_open(rules *self);
+void script_begin_call(rules *self, uint64_t instructions);
 
 /// Counts work that is done in C, and fails if any budget is used up.
-void budget_charge(lua_State *lua, double instructions);
+void script_charge(lua_State *lua, double instructions);
 
 /// Fails past any `pcall`, because the script has run out of memory.
-int budget_fail_for_memory(lua_State *lua);
+int script_fail_for_memory(lua_State *lua);
 
 /// The line of the script that is running, or the last that was seen to be.
 int script_line(lua_State *lua);

@@ -196,7 +196,7 @@ static void store(lua_State *lua, location where, const char *json, int line)
     const char *old = stored(lua, where.hidden, where.key);
     if (strcmp(old ? old : "null", json) == 0)
         return;
-    budget_charge(lua, COMMAND_COST);
+    script_charge(lua, COMMAND_COST);
     Orrery__V1__SetGameState set = ORRERY__V1__SET_GAME_STATE__INIT;
     set.key = (char *)where.key;
     set.json = (char *)json;

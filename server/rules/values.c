@@ -71,7 +71,7 @@ static void write_string(writer *self, int index, const place *at)
 {
     size_t size = 0;
     const char *text = lua_tolstring(self->lua, index, &size);
-    budget_charge(self->lua, (double)size);
+    script_charge(self->lua, (double)size);
     if (!wire_is_utf8(text, size))
         refuse(self, at, "has text that is not UTF-8");
     put(self, "\"");
@@ -91,7 +91,7 @@ static void write_number(writer *self, int index, const place *at)
         put(self, digits.text);
         return;
     }
-    budget_charge(self->lua, FLOAT_COST);
+    script_charge(self->lua, FLOAT_COST);
     const double number = lua_tonumber(self->lua, index);
     if (!isfinite(number))
         refuse(self, at,
@@ -167,7 +167,7 @@ static void write_table(writer *self, int index, const place *at)
 
 static void write_value(writer *self, int index, const place *at)
 {
-    budget_charge(self->lua, VALUE_COST);
+    script_charge(self->lua, VALUE_COST);
     switch (lua_type(self->lua, index)) {
     case LUA_TNIL:
         put(self, "null");
@@ -195,7 +195,7 @@ char *value_to_json(lua_State *lua, int index, value_source source)
     wire_arena_release(arena);
     writer self = {lua, source, wire_arena_allocate(arena, GAME_MAX_VALUE_BYTES + 1, 1), 0};
     if (!self.text)
-        budget_fail_for_memory(lua);
+        script_fail_for_memory(lua);
     else
         write_value(&self, lua_absindex(lua, index), &(place){.descriptor = source.descriptor});
     return self.text;
@@ -245,7 +245,7 @@ void value_push_json(lua_State *lua, const char *json, value_table_fn *on_table,
     json_decref(self->parsed);
     self->parsed = json_loads(json ? json : "null", JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
     if (!self->parsed)
-        budget_fail_for_memory(lua);
+        script_fail_for_memory(lua);
     push_json(lua, self->parsed, on_table, user);
     json_decref(self->parsed);
     self->parsed = NULL;
