@@ -33,7 +33,7 @@ void driver_on_snapshot(orr_client *client, const Orrery__V1__Snapshot *snapshot
     }
     model->rule = rule_for(client, record);
     predictor_note_applied(model, snapshot->tick, client->timing.time.applied_request);
-    const vector position = vector_read(record->body.pose.position);
+    const vec3 position = vector_read(record->body.pose.position);
     // Both ends of a span are rounded, by up to half a step along each axis.
     const double tolerance = 1.5 * client->timing.quantum + RULE_ERROR_M * model->rule.metre +
                              2 * (double)FLT_EPSILON * vector_length(position);
@@ -68,7 +68,7 @@ static driver *driver_for(orr_client *client, const body_record *record, uint64_
     return self;
 }
 
-static bool has_news(const driver *self, vector velocity, uint64_t now_us)
+static bool has_news(const driver *self, vec3 velocity, uint64_t now_us)
 {
     if (self->predictor.refused)
         return seconds_between(self->sent_us, now_us) >= RETRY_S;
@@ -104,11 +104,11 @@ static void send_news(orr_client *client, driver *self, const double velocity[3]
 // it.
 static void absorb_correction(driver *self, double elapsed_s)
 {
-    const vector revised = predictor_at(&self->predictor, self->prediction.tick).position;
-    const vector offset = vector_add(self->offset, 1, vector_difference(self->predicted, revised));
+    const vec3 revised = predictor_at(&self->predictor, self->prediction.tick).position;
+    const vec3 offset = vector_add(self->offset, 1, vector_difference(self->predicted, revised));
     self->offset = vector_length(offset) <= SNAP_M * self->predictor.rule.metre
                        ? vector_scale(offset, exp(-elapsed_s / SMOOTHING_S))
-                       : (vector){0};
+                       : (vec3){0};
 }
 
 static void draw(driver *self, const body_record *record)
@@ -141,7 +141,7 @@ const orr_client_prediction *orr_client_drive(orr_client *client, orr_client_ref
                                            : target;
     double wish[3];
     const bool usable = velocity && isfinite(vector_length(vector_read(velocity)));
-    vector_write(usable ? vector_read(velocity) : (vector){0}, wish);
+    vector_write(usable ? vector_read(velocity) : (vec3){0}, wish);
     // What queued up during a drop would be stale. Rejoining starts a new driver, which sends
     // afresh.
     if (client->phase == PHASE_OPEN) {

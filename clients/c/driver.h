@@ -16,9 +16,9 @@ typedef struct driver {
     bool jump_waits;
     /// The last frame: its time, and where the character was then predicted to be.
     uint64_t drawn_us;
-    vector predicted;
+    vec3 predicted;
     /// From there to where it was drawn: what is left of past corrections.
-    vector offset;
+    vec3 offset;
     orr_client_prediction prediction;
 } driver;
 

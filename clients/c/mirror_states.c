@@ -5,7 +5,21 @@
 
 #include "mirror_faults.h"
 
-static bool move_body(room_mirror *mirror, body_record *record, const pose_sample *sample,
+// A body that a snapshot leaves out has stood still, unless it was awake and a budget held some
+// back.
+static pose_sample timed(const room_mirror *mirror, const body_record *record, pose_sample sample,
+                         bool awake)
+{
+    const uint64_t known_tick =
+        record->state_tick > mirror->whole_tick ? record->state_tick : mirror->whole_tick;
+    if (record->body.awake && known_tick < sample.from_tick) {
+        sample.from_tick = known_tick;
+        sample.coasts = awake;
+    }
+    return sample;
+}
+
+static bool move_body(room_mirror *mirror, body_record *record, pose_sample sample, bool awake,
                       wire_error *error)
 {
     if (mirror->samples_per_body > 0 && record->added_in != mirror->snapshots) {
@@ -15,9 +29,12 @@ static bool move_body(room_mirror *mirror, body_record *record, const pose_sampl
                 return out_of_memory(error);
             mirror->held_bytes += history_size_bytes(mirror->samples_per_body);
         }
-        history_add(record->history, sample);
+        sample = timed(mirror, record, sample, awake);
+        history_add(record->history, &sample);
     }
-    record->body.pose = sample->pose;
+    record->body.pose = sample.pose;
+    record->body.awake = awake;
+    record->state_tick = sample.tick;
     return within_limit(mirror, error);
 }
 
@@ -51,14 +68,14 @@ static bool apply_plain(room_mirror *mirror, const Orrery__V1__Snapshot *snapsho
             return bad_id(error, "the state of body", id, "unannounced or out of order");
         widen(sample.pose.position, states->positions, row, 3);
         widen(sample.pose.rotation, states->rotations, row, 4);
-        if (!move_body(mirror, record, &sample, error))
+        const bool awake = asleep == states->n_asleep || states->asleep[asleep] != id;
+        asleep += !awake;
+        if (!move_body(mirror, record, sample, awake, error))
             return false;
         if (states->n_velocities > 0) {
             widen(record->body.velocity, states->velocities, row, 3);
             widen(record->body.angular_velocity, states->angular_velocities, row, 3);
         }
-        record->body.awake = asleep == states->n_asleep || states->asleep[asleep] != id;
-        asleep += !record->body.awake;
     }
     return asleep == states->n_asleep ||
            bad_id(error, "body", states->asleep[asleep], "asleep without a state");
@@ -83,8 +100,7 @@ static bool apply_compact_state(void *user, const compact_state *state, wire_err
     memcpy(target->sample.pose.rotation, told.rotation, sizeof told.rotation);
     memcpy(record->body.velocity, told.velocity, sizeof told.velocity);
     memcpy(record->body.angular_velocity, told.angular_velocity, sizeof told.angular_velocity);
-    record->body.awake = told.awake;
-    return move_body(mirror, record, &target->sample, error);
+    return move_body(mirror, record, target->sample, told.awake, error);
 }
 
 static size_t decoder_bytes(const room_mirror *mirror)

@@ -37,7 +37,7 @@ static void replay_to(const predictor *self, replay *at, uint64_t tick)
         walker_step(&at->walker, &self->rule, take_inputs(self, at, at->tick + 1));
 }
 
-void predictor_start(predictor *self, const walk_rule *rule, uint64_t tick, vector position)
+void predictor_start(predictor *self, const walk_rule *rule, uint64_t tick, vec3 position)
 {
     *self = (predictor){
         .rule = *rule,
@@ -85,7 +85,7 @@ void predictor_note_applied(predictor *self, uint64_t tick, uint64_t applied)
     }
 }
 
-void predictor_reconcile(predictor *self, uint64_t tick, vector position, double tolerance)
+void predictor_reconcile(predictor *self, uint64_t tick, vec3 position, double tolerance)
 {
     const double span_s = (double)(tick - self->base_tick) * self->rule.tick_s;
     if (span_s < SHORTEST_SPAN_S)
@@ -105,7 +105,7 @@ walker predictor_at(const predictor *self, double tick)
     const double ahead = fmin(fmax(tick - (double)self->base_tick, 0), UINT32_MAX);
     replay at = {self->base, self->base_tick, 0};
     replay_to(self, &at, self->base_tick + (uint64_t)ahead);
-    const vector before = at.walker.position;
+    const vec3 before = at.walker.position;
     replay_to(self, &at, self->base_tick + (uint64_t)ceil(ahead));
     at.walker.position =
         vector_add(before, ahead - floor(ahead), vector_difference(at.walker.position, before));

@@ -14,7 +14,7 @@ enum {
 typedef struct steer_input {
     /// The tick is the one that it is now thought to apply at.
     uint64_t request, tick;
-    vector velocity;
+    vec3 velocity;
     bool jump;
     /// Whether it is replayed: the server has accepted it, or is expected to.
     bool counts;
@@ -36,7 +36,7 @@ typedef struct predictor {
 } predictor;
 
 /// It is taken to be standing still.
-void predictor_start(predictor *self, const walk_rule *rule, uint64_t tick, vector position);
+void predictor_start(predictor *self, const walk_rule *rule, uint64_t tick, vec3 position);
 
 /// There must be room for it.
 void predictor_add(predictor *self, steer_input input);
@@ -48,7 +48,7 @@ void predictor_answer(predictor *self, uint64_t request, uint64_t tick, bool acc
 void predictor_note_applied(predictor *self, uint64_t tick, uint64_t applied);
 
 /// The server had the character at `position` at `tick`, give or take `tolerance`.
-void predictor_reconcile(predictor *self, uint64_t tick, vector position, double tolerance);
+void predictor_reconcile(predictor *self, uint64_t tick, vec3 position, double tolerance);
 
 /// Between two ticks, its position is on the line between theirs and the rest is the later one's.
 walker predictor_at(const predictor *self, double tick);

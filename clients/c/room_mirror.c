@@ -192,6 +192,8 @@ bool mirror_apply(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot, uin
     ok = ok && mirror_apply_states(mirror, snapshot, error);
 
     mirror->tick = snapshot->tick;
+    if (!snapshot->partial)
+        mirror->whole_tick = snapshot->tick;
     render_clock_observe(&mirror->clock, snapshot->tick, snapshot->paused, arrival_us);
     return ok;
 }

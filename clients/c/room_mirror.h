@@ -31,6 +31,8 @@ typedef struct room_mirror {
     compact_decoder decoder;
     render_clock clock;
     uint64_t tick, snapshots;
+    /// That of the last snapshot from which no byte budget held anything back.
+    uint64_t whole_tick;
     uint32_t samples_per_body;
     size_t held_bytes, limit_bytes;
 } room_mirror;

@@ -21,10 +21,10 @@ static void forget_walls(walker *self, const walk_rule *rule, const sighting *se
 }
 
 // It fell short in a direction that it was steered in, and made no way at all in that direction.
-static bool find_wall(walker *self, const sighting *seen, vector travel, vector error)
+static bool find_wall(walker *self, const sighting *seen, vec3 travel, vec3 error)
 {
     const double distance = vector_length(travel);
-    vector normal = vector_unit(error);
+    vec3 normal = vector_unit(error);
     if (vector_dot(normal, self->wish) >= 0 ||
         fabs(vector_dot(normal, travel)) > fmax(seen->tolerance, WALL_SINE * distance))
         return false;
@@ -38,7 +38,7 @@ static bool find_wall(walker *self, const sighting *seen, vector travel, vector 
     return true;
 }
 
-static void stand(walker *self, const walk_rule *rule, vector position, vector uphill)
+static void stand(walker *self, const walk_rule *rule, vec3 position, vec3 uphill)
 {
     self->on_ground = true;
     self->floor = (barrier){position, vector_difference(rule->up, uphill)};
@@ -54,8 +54,8 @@ static double lesser_gradient(double a, double b)
 static void correct_height(walker *self, sighting_trail *trail, const walk_rule *rule,
                            const sighting *seen, double error)
 {
-    const vector moved = vector_difference(seen->to, seen->from);
-    const vector travel = vector_across(moved, rule->up);
+    const vec3 moved = vector_difference(seen->to, seen->from);
+    const vec3 travel = vector_across(moved, rule->up);
     const double distance = vector_length(travel), rise = vector_dot(moved, rule->up);
     const double steepest = tan(rule->settings.max_slope);
     const double rising = rise / seen->span_s, change = rising - trail->rising;
@@ -87,9 +87,9 @@ static void correct_height(walker *self, sighting_trail *trail, const walk_rule 
 void sighting_correct(walker *expected, sighting_trail *trail, const walk_rule *rule,
                       const sighting *seen)
 {
-    const vector error = vector_difference(seen->to, expected->position);
-    const vector level_error = vector_across(error, rule->up);
-    const vector travel = vector_across(vector_difference(seen->to, seen->from), rule->up);
+    const vec3 error = vector_difference(seen->to, expected->position);
+    const vec3 level_error = vector_across(error, rule->up);
+    const vec3 travel = vector_across(vector_difference(seen->to, seen->from), rule->up);
     const double usual_speed = 2 * fmax(rule->settings.max_speed, rule->settings.jump_speed);
     const bool startled = vector_length(error) > usual_speed * seen->span_s + seen->tolerance;
     expected->position = seen->to;

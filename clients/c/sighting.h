@@ -6,7 +6,7 @@
 
 /// The character went from `from` to `to` in `span_s`. Errors below `tolerance` are rounding.
 typedef struct sighting {
-    vector from, to;
+    vec3 from, to;
     double span_s, tolerance;
 } sighting;
 

@@ -13,7 +13,7 @@ typedef struct client_timing {
     server_clock clock;
     uint64_t ping_due_us;
     orr_client_time time;
-    vector gravity;
+    vec3 gravity;
     /// The step to which the stream rounds positions, or 0.
     double quantum;
     /// Null until a character is driven.

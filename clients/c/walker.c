@@ -8,12 +8,12 @@ static double or_default(double value, double fallback)
     return value < 0 ? fallback : value;
 }
 
-walk_rule walk_rule_make(const steering_settings *settings, vector gravity, double units_per_metre,
+walk_rule walk_rule_make(const steering_settings *settings, vec3 gravity, double units_per_metre,
                          uint32_t tick_rate)
 {
     const double metre = units_per_metre, strength = vector_length(gravity);
     walk_rule rule = {.settings = *settings,
-                      .up = strength > 0 ? vector_scale(gravity, -1 / strength) : (vector){0, 1, 0},
+                      .up = strength > 0 ? vector_scale(gravity, -1 / strength) : (vec3){0, 1, 0},
                       .gravity = -strength * settings->gravity_scale,
                       .metre = metre,
                       .tick_s = 1.0 / tick_rate};
@@ -27,16 +27,16 @@ walk_rule walk_rule_make(const steering_settings *settings, vector gravity, doub
 static void steer(walker *self, const walk_rule *rule, double slice_s)
 {
     const steering_settings *settings = &rule->settings;
-    const vector level = vector_across(self->wish, rule->up);
-    const vector wish = {settings->locked[0] ? 0 : level.x, settings->locked[1] ? 0 : level.y,
-                         settings->locked[2] ? 0 : level.z};
-    const vector wanted =
+    const vec3 level = vector_across(self->wish, rule->up);
+    const vec3 wish = {settings->locked[0] ? 0 : level.x, settings->locked[1] ? 0 : level.y,
+                       settings->locked[2] ? 0 : level.z};
+    const vec3 wanted =
         vector_difference(vector_shorten(wish, settings->max_speed), self->velocity);
     const double rate = self->on_ground ? settings->acceleration : settings->air_acceleration;
     self->velocity = vector_add(self->velocity, 1, vector_shorten(wanted, rate * slice_s));
 }
 
-static double depth_behind(const barrier *plane, vector position)
+static double depth_behind(const barrier *plane, vec3 position)
 {
     return vector_dot(vector_difference(plane->point, position), plane->normal);
 }

@@ -10,7 +10,7 @@
 /// A character's settings in its room, with no default left.
 typedef struct walk_rule {
     steering_settings settings;
-    vector up;
+    vec3 up;
     /// Along `up`, and so as a rule below 0.
     double gravity;
     /// The room's units in a metre.
@@ -18,12 +18,12 @@ typedef struct walk_rule {
     double tick_s;
 } walk_rule;
 
-walk_rule walk_rule_make(const steering_settings *settings, vector gravity, double units_per_metre,
+walk_rule walk_rule_make(const steering_settings *settings, vec3 gravity, double units_per_metre,
                          uint32_t tick_rate);
 
 /// A plane that the character's origin keeps in front of. With no normal, there is none.
 typedef struct barrier {
-    vector point, normal;
+    vec3 point, normal;
 } barrier;
 
 enum {
@@ -32,9 +32,9 @@ enum {
 };
 
 typedef struct walker {
-    vector position;
+    vec3 position;
     /// The level velocity that it has, and the one that it was steered to.
-    vector velocity, wish;
+    vec3 velocity, wish;
     /// Its speed along up.
     double rising;
     bool on_ground;

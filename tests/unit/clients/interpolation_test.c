@@ -95,6 +95,24 @@ static void a_body_that_rested_moves_only_in_the_last_interval(void **state)
     orr_client_destroy(client);
 }
 
+static void a_body_that_a_budget_passes_over_keeps_to_its_line(void **state)
+{
+    (void)state;
+    orr_client *client = joined_client(NULL);
+    send_pose(client, 0, FIRST, 0, 0);
+    for (uint64_t tick = 2; tick <= 40; tick += 2) {
+        if (tick % 10 == 0)
+            send_pose(client, tick, "'partial':true,", (double)tick, 0.01 * (double)tick);
+        else
+            send_empty(client, tick, "'partial':true,");
+        const double drawn = (double)tick - 2.5;
+        assert_near(x_at(client, drawn), tick < 10 ? 0 : drawn, 1e-9);
+        assert_near(pose_at(client, drawn).rotation[1], tick < 10 ? 0 : sin(0.005 * drawn), 1e-6);
+    }
+    assert_near(x_at(client, 81), 40, 0);
+    orr_client_destroy(client);
+}
+
 static void a_new_body_waits_at_its_first_pose(void **state)
 {
     (void)state;
@@ -209,6 +227,7 @@ int main(void)
         cmocka_unit_test(steady_motion_is_drawn_exactly_the_delay_behind_at_any_tick),
         cmocka_unit_test(rotation_takes_the_shorter_arc_at_a_constant_rate),
         cmocka_unit_test(a_body_that_rested_moves_only_in_the_last_interval),
+        cmocka_unit_test(a_body_that_a_budget_passes_over_keeps_to_its_line),
         cmocka_unit_test(a_new_body_waits_at_its_first_pose),
         cmocka_unit_test(a_pause_is_reached_held_stepped_and_left_without_going_back),
         cmocka_unit_test(jitter_and_drift_barely_move_the_render_tick),

@@ -228,7 +228,8 @@ ORR_CLIENT_API const orr_client_force *orr_client_force_at(const orr_client *cli
 ORR_CLIENT_API double orr_client_render_tick(orr_client *client, uint64_t now_us);
 
 /// The body's pose at a render tick: along a straight line, and the shorter arc, between the
-/// snapshots on either side. Outside those that are kept, it is the nearest one's.
+/// snapshots on either side. Outside those that are kept, it is the nearest one's. A body that a
+/// byte budget passes over coasts on from its newest.
 ORR_CLIENT_API orr_client_pose orr_client_interpolate(const orr_client_body *body, double tick);
 
 #endif
