@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "net/connection.h"
+#include "rules/rules.h"
 
 typedef struct creation {
     chore chore;
@@ -22,7 +23,7 @@ typedef struct creation {
 static void build_world(chore *building)
 {
     creation *self = (creation *)building;
-    self->world = world_create(self->scene, &self->settings, &self->error);
+    self->world = rules_create_world(self->scene, &self->settings, &self->error);
     if (self->world)
         self->warnings = world_take_warnings(self->world);
     wire_arena_release(&self->arena);

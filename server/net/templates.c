@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "net/connection.h"
+#include "rules/rules.h"
 #include "world/players.h"
 
 /// It leaves space in a room's name for a hyphen and a number.
@@ -69,7 +70,7 @@ bool hub_add_template(hub *self, const char *name, const Orrery__V1__Scene *scen
 {
     if (!check_name(self, name, error))
         return false;
-    world *trial = world_create(scene, &self->limits.world, error);
+    world *trial = rules_create_world(scene, &self->limits.world, error);
     if (!trial)
         return false;
     const uint32_t capacity = world_player_terms(trial)->capacity;
@@ -105,7 +106,7 @@ static void build_world(chore *building)
 {
     room_build *self = (room_build *)building;
     self->world =
-        world_create(self->origin.source->scene, &self->hub->limits.world, &self->error);
+        rules_create_world(self->origin.source->scene, &self->hub->limits.world, &self->error);
 }
 
 static void finish_build(chore *building)

@@ -32,7 +32,12 @@ static bool apply_command(room *self, const seat *from, room_request *request)
 {
     Orrery__V1__Command *sent = request->message->command;
     sent->has_tick = false;
-    const Orrery__V1__Command *command = sent;
+    const Orrery__V1__Command *command =
+        from->role == ROLE_PLAYER
+            ? rules_judge(self->rules, from->user->name, sent, &request->error)
+            : sent;
+    if (!command)
+        return false;
     // What the rules put in its place is not bound by what the player can see.
     world_look_as(self->world, command == sent ? viewer_of(from) : NULL);
     const bool applied = world_request_apply(self->world, command, request);
@@ -64,7 +69,8 @@ static bool carry_out(room *self, seat *from, room_request *request)
     case ROOM_GET_GAME_STATE:
         return ask_world(self, from, request);
     case ROOM_SET_INTEREST:
-        return wire_fail(error, WIRE_CODE(UNSUPPORTED), "this server has no areas of interest");
+        return audience_set_interest(&self->audience, request->member,
+                                     request->message->set_interest, error);
     case ROOM_GAME_MESSAGE:
         return talk_relay(self, from, request);
     case ROOM_PAUSE:
@@ -161,6 +167,7 @@ static void dispatch(room *self, room_request *request)
 
 void dispatch_backlog(room *self)
 {
+    rules_take_work(self->rules);
     for (uint64_t work = 0; work < MAX_WORK_PER_TURN && !self->stepped && !self->ended;) {
         room_request *request = (room_request *)mail_pop(&self->backlog);
         if (!request)
@@ -171,6 +178,7 @@ void dispatch_backlog(room *self)
             STAILQ_INSERT_TAIL(&self->outbox, &request->mail, link);
         work += world_request_work(request);
         dispatch(self, request);
+        work += rules_take_work(self->rules);
         if (request == self->closer)
             STAILQ_INSERT_HEAD(&self->backlog, &request->mail, link);
         else if (is_last)

@@ -55,7 +55,12 @@ static void follow_roster_change(room *self, const room_user *user, Orrery__V1__
     self->closing_ns = self->seating.player_count > 0
                            ? UINT64_MAX
                            : time_after(self->turn_start_ns, close_when_empty_s(self));
-    if (change == CHANGE(LEFT))
+    wire_error error;
+    const bool hook_ran = change == CHANGE(JOINED) ? rules_join(self->rules, user->name, &error)
+                                                   : rules_leave(self->rules, user->name, &error);
+    if (!hook_ran)
+        room_end(self, &error);
+    else if (change == CHANGE(LEFT))
         leftovers_clear(self, user->name);
 }
 

@@ -12,6 +12,17 @@
 /// The log is given no more of a diagnosis than this.
 #define MAX_DIAGNOSIS_LINES 64
 
+static void send_for_rules(void *user, const Orrery__V1__GameMessage *message)
+{
+    talk_send_as_referee(user, message);
+}
+
+static void print_for_rules(void *user, const char *text)
+{
+    const room *self = user;
+    self->settings.warn(self->settings.user, text);
+}
+
 room *room_create(world *simulated, const room_settings *settings, uint64_t now_ns)
 {
     room *self = calloc(1, sizeof *self);
@@ -25,11 +36,13 @@ room *room_create(world *simulated, const room_settings *settings, uint64_t now_
     tick_clock_start(&self->clock, world_tick(simulated), now_ns);
     self->paused = settings->paused;
     self->terms = world_player_terms(simulated);
+    self->rules = rules_of(simulated);
     STAILQ_INIT(&self->backlog);
     STAILQ_INIT(&self->outbox);
     TAILQ_INIT(&self->held);
     seating_init(&self->seating);
     membership_start(self, now_ns);
+    rules_set_host(self->rules, &(rules_host){send_for_rules, print_for_rules, self});
     return self;
 }
 
@@ -75,7 +88,8 @@ bool room_step(room *self, wire_error *error)
         warn_of_failed_solve(self);
         if (!audience_note_events(&self->audience))
             return room_fail_for_memory(self, error);
-        return true;
+        if (rules_after_step(self->rules, error))
+            return true;
     }
     room_end(self, error);
     return false;

@@ -5,6 +5,7 @@
 #include "room/audience.h"
 #include "room/room.h"
 #include "room/seating.h"
+#include "rules/rules.h"
 #include "world/players.h"
 
 /// A command that waits for its tick.
@@ -24,6 +25,8 @@ typedef struct held_command {
 struct room {
     world *world;
     const player_terms *terms;
+    /// Null if it has none.
+    rules *rules;
     room_settings settings;
     audience audience;
     tick_clock clock;

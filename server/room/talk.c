@@ -3,6 +3,7 @@
 
 #include "room/allowance.h"
 #include "room/room_private.h"
+#include "world/game_state.h"
 
 // What one player can make the room's admins read.
 #define MAX_PLAYER_MESSAGE_BYTES 4096
@@ -111,6 +112,8 @@ static bool relay_from_player(room *self, room_user *user, const Orrery__V1__Gam
         return wire_fail(error, WIRE_CODE(LIMIT),
                          "a player's message may have %d bytes at most, and this has %zu",
                          MAX_PLAYER_MESSAGE_BYTES, size);
+    if (!game_check_message(said, error) || !rules_hear(self->rules, user->name, said, error))
+        return false;
     post_game_message(self, (listeners){.role = ROLE_ADMIN}, said);
     return true;
 }
@@ -120,5 +123,6 @@ bool talk_relay(room *self, seat *from, room_request *request)
     const Orrery__V1__GameMessage said = stamp(self, request->message->game_message, from);
     if (from->role != ROLE_ADMIN)
         return relay_from_player(self, from->user, &said, request);
-    return relay_from_admin(self, &said, &request->error);
+    return game_check_message(&said, &request->error) &&
+           relay_from_admin(self, &said, &request->error);
 }

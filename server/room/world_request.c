@@ -1,6 +1,8 @@
 // Puts the world's answers into replies, and weighs what they cost.
 #include "room/world_request.h"
 
+#include "world/game_state.h"
+
 /// A shape may have to be tested against thousands of triangles.
 #define SHAPE_QUERY_WORK 128
 /// For each command that a geometry is charged as. It ends a turn after about 1,000 points.
@@ -31,6 +33,9 @@ static bool list_materials(const world *simulated, room_request *request)
 
 bool world_request_answer(world *simulated, room_request *request)
 {
+    if (request->action == ROOM_GET_GAME_STATE)
+        return world_game_answer(world_game_of(simulated), request->message->get_game_state->hidden,
+                                 &request->answer_arena, &request->reply, &request->error);
     if (request->action == ROOM_LIST_MATERIALS)
         return list_materials(simulated, request);
     return world_query(simulated, request->message, &request->answer_arena, &request->reply,
