@@ -82,9 +82,11 @@ static bool add_states(interest *self, const interest_request *request, wire_are
     world_held_body *held = world_view_bodies(self->view, &count);
     const uint64_t tick = changes->snapshot.tick;
     // No time passes in a paused room, so what waited there would wait for ever.
-    if (self->budget.bytes_per_second > 0 && !request->paused &&
-        !budget_choose(&self->budget, tick, request->velocities, held, count, arena))
-        return false;
+    if (self->budget.bytes_per_second > 0 && !request->paused) {
+        if (!budget_choose(&self->budget, tick, request->velocities, held, count, arena))
+            return false;
+        changes->snapshot.has_partial = changes->snapshot.partial = self->budget.held_back;
+    }
     size_t owed = 0;
     for (size_t i = 0; i < count; i++)
         owed += held[i].owed != NULL;

@@ -10,22 +10,26 @@ enum {
     FIRST_CAPACITY = 16,
 };
 
+/// A ball in the tree has room for this much of its body's travel, so that it seldom has to move.
+static const double slack_s = 0.2;
+
 // Slots
 
 static size_t block_size(size_t capacity)
 {
-    return capacity * (sizeof(surveyed_body) + sizeof(uint32_t));
+    return capacity * (sizeof(surveyed_body) + 2 * sizeof(uint32_t));
 }
 
 static bool grow(survey *self)
 {
     world_memory *memory = &self->world->memory;
     const uint32_t capacity = self->capacity ? 2 * self->capacity : FIRST_CAPACITY;
-    wire_error unused;
+    const orr_allocator allocator = world_engine_allocator(memory);
     // With room to spare, so that the tree seldom has to clear out what was removed.
-    surveyed_body *slots = ball_tree_grow(&self->tree, 2 * capacity)
-                               ? world_allocate(memory, block_size(capacity), &unused)
-                               : NULL;
+    surveyed_body *slots =
+        ball_tree_grow(&self->tree, 2 * capacity)
+            ? allocator.allocate(allocator.user, block_size(capacity), SURVEY_ALIGNMENT)
+            : NULL;
     if (!slots)
         return false;
     if (self->slots)
@@ -33,6 +37,7 @@ static bool grow(survey *self)
     world_release(memory, self->slots, block_size(self->capacity));
     self->slots = slots;
     self->found = (uint32_t *)(slots + capacity);
+    self->hints = memset(self->found + capacity, 0, capacity * sizeof *self->hints);
     self->capacity = capacity;
     return true;
 }
@@ -44,7 +49,8 @@ static bool give_slot(survey *self, registry_entry *entry)
     if (!self->first_free && self->used == self->capacity && !grow(self))
         return false;
     const uint32_t slot = self->first_free ? self->first_free : self->used++;
-    self->first_free = self->slots[slot].next_free;
+    if (self->first_free)
+        self->first_free = self->slots[slot].next_free;
     self->slots[slot] = (surveyed_body){.entry = entry, .body.id = entry->id};
     entry->survey_slot = slot;
     return true;
@@ -65,6 +71,7 @@ static bool read_description(survey *self, const registry_entry *entry)
     if (read) {
         surveyed_body *body = &self->slots[entry->survey_slot];
         body->extent = world_extent_of(shapes, added->body->n_shapes, entry->geometries);
+        body->radius = body->extent.radius;
         body->is_character = added->body->character != NULL;
     }
     wire_arena_release(&arena);
@@ -79,7 +86,12 @@ static void place(survey *self, uint32_t slot, const orr_body_state *state)
         world_add_scaled(state->position, 1, world_rotate(state->rotation, body->extent.centre));
     body->moved_revision = self->world->revision;
     body->placed = true;
-    ball_tree_put(&self->tree, slot, body->centre, body->extent.radius);
+    const orr_vec3 drift = world_difference(body->centre, body->anchor);
+    if (world_dot(drift, drift) < body->slack * body->slack)
+        return;
+    body->anchor = body->centre;
+    body->slack = slack_s * sqrt(world_dot(state->velocity, state->velocity));
+    ball_tree_put(&self->tree, slot, body->anchor, body->radius + body->slack);
 }
 
 static bool is_amended_since(const registry_entry *entry, uint64_t revision)
@@ -101,6 +113,7 @@ static bool note_change(survey *self, const registry_entry *entry)
     }
     orr_body_state state;
     orr_body_get_state(self->world->system, world_handle(entry), &state);
+    body->slack = 0;
     place(self, entry->survey_slot, &state);
     return true;
 }
@@ -137,12 +150,19 @@ static bool same_bytes(const void *a, const void *b, size_t size)
     return memcmp(a, b, size) == 0;
 }
 
+static uint32_t slot_of(survey *self, uint32_t id)
+{
+    uint32_t *hint = &self->hints[id & (self->capacity - 1)];
+    if (!*hint || self->slots[*hint].body.id != id)
+        *hint = registry_find_id(&self->world->bodies, id)->survey_slot;
+    return *hint;
+}
+
 static void note_awake(survey *self, orr_body_id handle)
 {
     orr_body_state state;
     orr_body_get_state(self->world->system, handle, &state);
-    const uint32_t slot =
-        registry_find_id(&self->world->bodies, world_body_id(state.user_data))->survey_slot;
+    const uint32_t slot = slot_of(self, world_body_id(state.user_data));
     const orr_body_state *known = &self->slots[slot].body.state;
     if (!known->awake || !same_bytes(known, &state, offsetof(orr_body_state, current_motion)))
         place(self, slot, &state);

@@ -8,21 +8,29 @@
 #include "world/view.h"
 #include "world/world_private.h"
 
+#define SURVEY_ALIGNMENT 64
+
 /// It lasts as long as its registry entry, whose `survey_slot` is its index.
 typedef struct surveyed_body {
+    // All that a view reads of most bodies is in the first cache line, and the state in the next
+    // two.
+
     /// Of its extent, in world space.
-    orr_vec3 centre;
+    _Alignas(SURVEY_ALIGNMENT) orr_vec3 centre;
+    double radius;
     /// The revisions at which its state, and its description, were last found to have changed.
     uint64_t moved_revision, amended_revision;
     /// The last `survey.visit` that came by.
     uint64_t visit;
-    bool gone;
+    uint32_t next_free;
+    bool gone, is_character;
     /// False for one that went before it was surveyed, and so was never anywhere.
     bool placed;
-    bool is_character;
-    uint32_t next_free;
-    world_extent extent;
     world_body body;
+    /// Its ball in the tree holds it while its centre stays within `slack` of `anchor`.
+    orr_vec3 anchor;
+    double slack;
+    world_extent extent;
     const registry_entry *entry;
 } surveyed_body;
 
@@ -36,6 +44,9 @@ typedef struct survey {
     ball_tree tree;
     /// Room for what the tree finds.
     uint32_t *found;
+    /// For an id modulo `capacity`: the slot that was last found, which is quicker than the
+    /// registry.
+    uint32_t *hints;
     /// How far it has got with bodies that were added, changed or removed, and with those awake.
     uint64_t listed_revision, moved_revision;
     uint64_t visit;

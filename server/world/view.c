@@ -83,12 +83,13 @@ static inline double distance_squared(orr_vec3 a, orr_vec3 b)
 }
 
 // Most bodies are settled by the ball about their extent.
-static bool contains(const world_view *self, const view_area *area, double radius, uint32_t slot)
+static inline bool contains(const world_view *self, const view_area *area, double radius,
+                            uint32_t slot)
 {
     if (isinf(radius))
         return true;
     const surveyed_body *body = &self->survey->slots[slot];
-    const double reach = radius + body->extent.radius;
+    const double reach = radius + body->radius;
     for (size_t i = 0; body->placed && i < area->count; i++) {
         const view_centre *centre = &area->centres[i];
         const double squared = distance_squared(centre->point, body->centre);
@@ -182,6 +183,13 @@ static bool review_held(world_view *self, world_selection *selection, wire_arena
     const held_list before = self->held_before;
     if (!reserve(&self->held, before.count))
         return false;
+    // In a large room most of the time would go in waiting for memory, one body after another.
+    for (size_t i = 0; i < before.count; i++) {
+        const surveyed_body *body = &self->survey->slots[before.items[i].slot];
+        __builtin_prefetch(body);
+        __builtin_prefetch(&body->body);
+        __builtin_prefetch(&body->body.state.awake);
+    }
     for (size_t i = 0; i < before.count; i++) {
         const uint32_t slot = before.items[i].slot;
         surveyed_body *body = &self->survey->slots[slot];
