@@ -91,6 +91,11 @@ static void handle_decoded(chore *decoding)
 void upload_begin(connection *self, uint64_t length)
 {
     const server_limits *limits = &self->hub->limits;
+    // Nobody else may make a room, and uploads share their memory.
+    if (self->identity.role != ROLE_ADMIN) {
+        refuse_as_no_scene(self, length);
+        return;
+    }
     if (length > limits->max_scene_bytes) {
         connection_dismiss(self, WIRE_CODE(LIMIT),
                            "a message has %" PRIu64 " bytes, over the limits of %" PRIu64
