@@ -198,9 +198,11 @@ static struct {
 
 static void count_states(talker *client, const Orrery__V1__Snapshot *snapshot)
 {
-    tally.bytes += snapshot->compact.len;
-    if (snapshot->plain)
-        tally.bytes += protobuf_c_message_get_packed_size(&snapshot->plain->base);
+    const size_t bytes = snapshot->plain
+                             ? protobuf_c_message_get_packed_size(&snapshot->plain->base)
+                             : snapshot->compact.len;
+    // With the field's tag and length.
+    tally.bytes += bytes + (bytes > 0 ? 2 : 0) + (bytes > 127);
     for (uint32_t id = 1; id <= CROWD; id++) {
         const float z = view_get(&client->view, id)->position[2];
         if (z != tally.last_z[id]) {
