@@ -8,7 +8,9 @@
 
 // The first two arrivals are taken to have been this late, until real ones push them out.
 #define GUESSED_LATENESS_S 0.04
+// The next arrival may be later still: by this, and by this share of the lateness so far.
 #define MARGIN_S 0.005
+#define MARGIN_SHARE 0.2
 // Over less than this, jitter would pass for a change of pace.
 #define SHORTEST_PACE_SPAN_S 0.25
 
@@ -26,11 +28,17 @@ void arrivals_start(arrivals *self, double tick_rate, double interval_ticks, dou
 
 void arrivals_add(arrivals *self, double tick, uint64_t at_us)
 {
-    const arrival next = {tick, aged(self, 0)->tick, at_us};
+    arrival *last = &self->ring[self->newest];
+    self->is_current = false;
+    // The snapshots that one stall has held up come together, and count once.
+    if (seconds_between(last->at_us, at_us) * self->tick_rate < self->interval_ticks / 4) {
+        last->tick = tick;
+        return;
+    }
+    const arrival next = {tick, last->tick, at_us};
     self->newest = (self->newest + 1) % ARRIVALS_KEPT;
     self->ring[self->newest] = next;
     self->count += self->count < ARRIVALS_KEPT;
-    self->is_current = false;
 }
 
 // The median of the slopes between arrivals that are half the ring apart.
@@ -62,7 +70,8 @@ static void review(arrivals *self)
         sum += each->tick + since - newest->tick;
     }
     self->usual_tick = newest->tick + sum / self->count;
-    self->safe_tick = fmax(next_worst - MARGIN_S * self->ticks_per_s,
+    const double lateness = fmax(self->usual_tick - self->interval_ticks - next_worst, 0);
+    self->safe_tick = fmax(next_worst - MARGIN_S * self->ticks_per_s - MARGIN_SHARE * lateness,
                            newest->tick - self->interval_ticks - MOST_LATENESS_S * self->tick_rate);
     self->is_current = true;
 }

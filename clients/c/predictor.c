@@ -32,7 +32,8 @@ static bool take_inputs(const predictor *self, replay *at, uint64_t before_tick)
 
 static void replay_to(const predictor *self, replay *at, uint64_t tick)
 {
-    const uint64_t most_ticks = (uint64_t)ceil(LONGEST_REPLAY_S / self->rule.tick_s) + 1;
+    const uint64_t most_ticks =
+        (uint64_t)fmin(ceil(LONGEST_REPLAY_S / self->rule.tick_s) + 1, PREDICTOR_INPUTS);
     for (; at->tick < tick && at->tick - self->base_tick < most_ticks; at->tick++)
         walker_step(&at->walker, &self->rule, take_inputs(self, at, at->tick + 1));
 }

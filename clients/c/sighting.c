@@ -14,7 +14,7 @@ static void forget_walls(walker *self, const walk_rule *rule, const sighting *se
 {
     for (int i = 0; i < WALKER_WALLS; i++) {
         barrier *wall = &self->walls[i];
-        const double gap = vector_dot(vector_difference(seen->to, wall->point), wall->normal);
+        const double gap = -barrier_depth(wall, seen->to);
         if (gap < -seen->tolerance || gap > WALL_MEMORY_M * rule->metre)
             *wall = (barrier){0};
     }
@@ -69,15 +69,19 @@ static void correct_height(walker *self, sighting_trail *trail, const walk_rule 
         if (self->on_ground)
             self->floor.point = seen->to;
     } else if (falling || thrown || (trail->thrown && rise > 0) ||
-               (!self->on_ground && error < 0)) {
+               (!self->on_ground && (error < 0 || change < 0))) {
         self->on_ground = false;
         self->rising = rising + rule->gravity * seen->span_s / 2;
-        if (vector_dot(vector_difference(seen->to, self->floor.point), self->floor.normal) < 0)
+        if (barrier_depth(&self->floor, seen->to) > 0)
+            self->floor = trail->lowest;
+        if (barrier_depth(&self->floor, seen->to) > 0)
             self->floor = (barrier){0};
     } else {
         stand(self, rule, seen->to,
               vector_scale(vector_unit(travel), lesser_gradient(gradient, trail->gradient)));
     }
+    if (self->on_ground && barrier_depth(&trail->lowest, seen->to) >= 0)
+        trail->lowest = (barrier){seen->to, rule->up};
     trail->span_s = seen->span_s;
     trail->rising = rising;
     trail->gradient = self->on_ground ? gradient : 0;

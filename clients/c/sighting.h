@@ -15,6 +15,8 @@ typedef struct sighting_trail {
     double span_s;
     /// Its mean speed along up, and its rise for each unit of level travel on the ground.
     double rising, gradient;
+    /// Level with the lowest ground that it has stood on: the best guess at where a fall will end.
+    barrier lowest;
     /// Whether it was knocked upwards, and whether it was far from where it was expected.
     bool thrown, startled;
 } sighting_trail;

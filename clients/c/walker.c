@@ -36,16 +36,11 @@ static void steer(walker *self, const walk_rule *rule, double slice_s)
     self->velocity = vector_add(self->velocity, 1, vector_shorten(wanted, rate * slice_s));
 }
 
-static double depth_behind(const barrier *plane, vec3 position)
-{
-    return vector_dot(vector_difference(plane->point, position), plane->normal);
-}
-
 static void keep_out_of_walls(walker *self)
 {
     for (int i = 0; i < WALKER_WALLS; i++) {
         const barrier *wall = &self->walls[i];
-        const double depth = depth_behind(wall, self->position);
+        const double depth = barrier_depth(wall, self->position);
         if (depth <= 0)
             continue;
         self->position = vector_add(self->position, depth, wall->normal);
@@ -61,7 +56,7 @@ static void rise_or_fall(walker *self, const walk_rule *rule, double slice_s)
         self->position = vector_add(self->position, rise, rule->up);
         self->rising += rule->gravity * slice_s;
     }
-    const double depth = depth_behind(&self->floor, self->position);
+    const double depth = barrier_depth(&self->floor, self->position);
     if (self->on_ground || (depth > 0 && self->rising < 0)) {
         self->position = vector_add(self->position, depth, rule->up);
         self->rising = -vector_dot(self->velocity, self->floor.normal);

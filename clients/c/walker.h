@@ -26,6 +26,12 @@ typedef struct barrier {
     vec3 point, normal;
 } barrier;
 
+/// How far behind it the position is.
+static inline double barrier_depth(const barrier *plane, vec3 position)
+{
+    return vector_dot(vector_difference(plane->point, position), plane->normal);
+}
+
 enum {
     /// Enough for a corner.
     WALKER_WALLS = 2
