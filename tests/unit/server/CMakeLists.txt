@@ -30,3 +30,10 @@ target_link_options(test_server_diagnosis PRIVATE LINKER:--wrap=world_diagnosis)
 target_compile_definitions(test_server_options PRIVATE
   SERVER_MANUAL="${PROJECT_SOURCE_DIR}/docs/server.md")
 target_include_directories(test_world_level_rooms PRIVATE "${PROJECT_SOURCE_DIR}/engine")
+
+add_library(far_player OBJECT far_player.c)
+orrery_target(far_player)
+target_link_libraries(far_player PUBLIC server_rig orrery::client)
+foreach(topic prediction time)
+  target_link_libraries(test_server_${topic} PRIVATE far_player)
+endforeach()
