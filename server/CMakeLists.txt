@@ -52,7 +52,7 @@ target_compile_definitions(orrery_workers PUBLIC _DEFAULT_SOURCE)
 
 # All but `main`, for the tests.
 file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)
-server_library(orrery_server flags.c log.c log_queue.c options.c serve.c ${net_sources})
+server_library(orrery_server flags.c log.c log_queue.c options.c serve.c stock.c ${net_sources})
 target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_workers)
 target_compile_definitions(orrery_server PUBLIC "ORRERY_VERSION=\"${PROJECT_VERSION}\"")
 

@@ -67,6 +67,11 @@ const flag flags[FLAG_COUNT] = {
                          "a scene's bounds, each way (the scene decides)"},
     [FLAG_MAX_SPEED] = {"--max-speed", "M/S", FLAG_IS_NUMBER, FOR_BOTH, NULL, 1, UINT32_MAX,
                         "a scene's max_speed (the scene decides)"},
+    [FLAG_MAX_RULES_INSTRUCTIONS] = {"--max-rules-instructions", "N", FLAG_IS_NUMBER, FOR_BOTH,
+                                     "2000000", 1000, INT32_MAX,
+                                     "a script's work in one tick or request"},
+    [FLAG_MAX_RULES_BYTES] = {"--max-rules-bytes", "SIZE", FLAG_IS_SIZE, FOR_BOTH, "32MiB", 65536,
+                              GIB, "a script's memory"},
 };
 
 variable_name flag_variable(const flag *self)

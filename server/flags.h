@@ -34,6 +34,8 @@ typedef enum flag_id {
     FLAG_MAX_TICK_RATE,
     FLAG_MAX_BOUNDS,
     FLAG_MAX_SPEED,
+    FLAG_MAX_RULES_INSTRUCTIONS,
+    FLAG_MAX_RULES_BYTES,
     FLAG_COUNT,
 } flag_id;
 

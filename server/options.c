@@ -224,7 +224,9 @@ static server_limits limits_from(const uint64_t *numbers)
                   .max_memory_bytes = numbers[FLAG_MAX_ROOM_BYTES],
                   .max_tick_rate = (uint32_t)numbers[FLAG_MAX_TICK_RATE],
                   .max_bounds_m = (double)numbers[FLAG_MAX_BOUNDS],
-                  .max_speed_m_s = (double)numbers[FLAG_MAX_SPEED]},
+                  .max_speed_m_s = (double)numbers[FLAG_MAX_SPEED],
+                  .max_rules_instructions = numbers[FLAG_MAX_RULES_INSTRUCTIONS],
+                  .max_rules_bytes = numbers[FLAG_MAX_RULES_BYTES]},
     };
 }
 

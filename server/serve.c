@@ -15,7 +15,8 @@
 #include "log_queue.h"
 #include "net/hub.h"
 #include "net/tcp.h"
-#include "scenes/scene_load.h"
+#include "rules/library.h"
+#include "stock.h"
 #include "workers/pool.h"
 
 /// For the standard streams, the loop's own, the listener, and clients who are being refused.
@@ -33,6 +34,7 @@ typedef struct server {
     tcp_listener listener;
     server_limits limits;
     token_secret secret;
+    rules_library scripts;
     pool *pool;
     hub *hub;
     log_queue *log_queue;
@@ -174,45 +176,6 @@ static bool start_workers(server *self, const options *wanted, wire_error *error
     return self->pool || wire_fail(error, WIRE_CODE(LIMIT), "%s", cause.message);
 }
 
-/// `loaded` is null, with `error` set, if its scene was refused.
-static bool open_room(server *self, const char *name, const char *source, world *loaded,
-                      wire_error *error)
-{
-    if (!loaded)
-        return false;
-    world_warnings warnings = world_take_warnings(loaded);
-    for (size_t i = 0; i < warnings.count; i++)
-        log_line(self->log, LOG_WARNING, "room %s: %s: %s", wire_quote(name).text, source,
-                 warnings.lines[i]);
-    world_warnings_release(&warnings);
-    if (hub_open_room(self->hub, name, loaded, false, error))
-        return true;
-    world_destroy(loaded);
-    return false;
-}
-
-static bool open_rooms(server *self, const options *wanted, wire_error *error)
-{
-    const world_settings *settings = &self->limits.world;
-    scene_loader loader = {0};
-    bool opened = true;
-    for (size_t i = 0; opened && i < wanted->rooms.count; i++) {
-        const file_option *each = &wanted->rooms.items[i];
-        world *loaded = scene_loader_load(&loader, each->path, settings, error);
-        opened = open_room(self, each->name, each->path, loaded, error);
-    }
-    scene_loader_release(&loader);
-    // A limit that leaves no place for an example is no reason not to serve.
-    for (size_t i = 0; wanted->rooms.count == 0 && i < builtin_scene_count; i++) {
-        const builtin_scene *each = &builtin_scenes[i];
-        if (!open_room(self, each->name, each->name, scene_load_builtin(each, settings, error),
-                       error))
-            log_line(self->log, LOG_WARNING, "room %s: left out: %s", wire_quote(each->name).text,
-                     error->message);
-    }
-    return opened;
-}
-
 /// Left to itself, glibc keeps what reading the scene files took, and from then on the memory of
 /// the largest upload for each thread that has had one.
 static void return_spare_memory(void)
@@ -250,7 +213,8 @@ static bool start(server *self, const options *wanted, wire_error *error)
     if (status != 0)
         return wire_fail(error, WIRE_CODE(INVALID), "cannot listen on %s: %s",
                          address_format(&where).text, uv_strerror(status));
-    if (!start_workers(self, wanted, error) || !open_rooms(self, wanted, error) ||
+    if (!start_workers(self, wanted, error) ||
+        !stock_hub(self->hub, wanted, &self->limits.world, self->log, error) ||
         !watch_signal(self, &self->terminate, SIGTERM, error) ||
         !watch_signal(self, &self->interrupt, SIGINT, error))
         return false;
@@ -303,6 +267,7 @@ int serve(const options *wanted)
     self.limits.max_connections = connection_limit(&self, wanted->limits.max_connections);
     if (wanted->secret_path)
         self.limits.authority = (authority){.secret = &self.secret, .now_s = read_wall_clock};
+    self.limits.world.scripts = &self.scripts;
     self.limits.world.store = geometry_store_create();
     const hub_host host = {.now_ns = read_clock,
                            .add_job = add_job,
@@ -318,6 +283,7 @@ int serve(const options *wanted)
     const bool ok = status == 0 && run(&self, wanted);
     hub_destroy(self.hub);
     geometry_store_release(self.limits.world.store);
+    rules_library_release(&self.scripts);
     log_queue_stop(self.log_queue);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -4,6 +4,7 @@
 
 #include "flags.h"
 #include "options.h"
+#include "rules/rules.h"
 #include "support/test.h"
 
 #define LIST(...) ((char *const[]){__VA_ARGS__, NULL})
@@ -57,6 +58,8 @@ static void the_defaults_are_those_of_the_manual(void **state)
     assert_int_equal(limits->world.max_bodies, standard.max_bodies);
     assert_int_equal(limits->world.max_memory_bytes, standard.max_memory_bytes);
     assert_int_equal(limits->world.max_tick_rate, standard.max_tick_rate);
+    assert_int_equal(limits->world.max_rules_instructions, RULES_DEFAULT_INSTRUCTIONS);
+    assert_int_equal(limits->world.max_rules_bytes, RULES_DEFAULT_BYTES);
 }
 
 static void the_manual_has_every_flag(void **state)
@@ -89,7 +92,7 @@ static void a_variable_stands_in_for_a_flag_and_the_flag_wins(void **state)
     options_release(&wanted);
 }
 
-static void only_loopback_is_allowed_without_insecure(void **state)
+static void only_loopback_is_allowed_without_a_secret_or_insecure(void **state)
 {
     (void)state;
     char *loopback[] = {"127.0.0.1", "127.8.9.1", "::1", "[::1]", "localhost", "::ffff:127.0.0.1"};
@@ -100,6 +103,9 @@ static void only_loopback_is_allowed_without_insecure(void **state)
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
         expect_wrong_usage(COMMAND("--bind", others[i]), NO_VARIABLES, "--insecure");
         expect_wrong_usage(COMMAND("--bind", others[i]), LIST("ORRERY_INSECURE=0"), "--insecure");
+        accepted(COMMAND("--secret-file", "s", "--bind", others[i]), NO_VARIABLES);
+        expect_wrong_usage(COMMAND("--bind", others[i]), LIST("ORRERY_SECRET_FILE="),
+                           "--secret-file");
         accepted(COMMAND("--insecure", "--bind", others[i]), NO_VARIABLES);
         accepted(COMMAND("--bind", others[i]), LIST("ORRERY_INSECURE=true"));
     }
@@ -124,6 +130,7 @@ static void wrong_usage_names_the_flag_and_the_cause(void **state)
         {COMMAND("--room", "=x.json"), "needs a name"},
         {COMMAND("--room", "a\x1b=x.json"), "\"a\\u001b\""},
         {COMMAND("--room", "a=x", "--room", "a=y"), "two rooms are named \"a\""},
+        {COMMAND("--template", "a=x", "--template", "a=y"), "--template: two templates are named"},
         {COMMAND("--ticks", "1"), "only for simulate"},
         {COMMAND("scene.json"), "unexpected argument \"scene.json\"; to serve a scene, use --room"},
         {COMMAND("--threads", "2", "simulate"), "simulate must come before"},
@@ -148,7 +155,7 @@ int main(void)
         cmocka_unit_test(the_defaults_are_those_of_the_manual),
         cmocka_unit_test(the_manual_has_every_flag),
         cmocka_unit_test(a_variable_stands_in_for_a_flag_and_the_flag_wins),
-        cmocka_unit_test(only_loopback_is_allowed_without_insecure),
+        cmocka_unit_test(only_loopback_is_allowed_without_a_secret_or_insecure),
         cmocka_unit_test(wrong_usage_names_the_flag_and_the_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,105 @@
+// Reads the files that the flags name, and gives them to the hub.
+#include "stock.h"
+
+#include <string.h>
+
+#include "scenes/scene_load.h"
+
+typedef struct stock {
+    hub *hub;
+    const options *wanted;
+    const world_settings *settings;
+    const logger *log;
+    wire_error *error;
+} stock;
+
+/// `loaded` is null, with the error set, if its scene was refused.
+static bool open_room(const stock *self, const char *name, const char *source, world *loaded)
+{
+    if (!loaded)
+        return false;
+    world_warnings warnings = world_take_warnings(loaded);
+    for (size_t i = 0; i < warnings.count; i++)
+        log_line(self->log, LOG_WARNING, "room %s: %s: %s", wire_quote(name).text, source,
+                 warnings.lines[i]);
+    world_warnings_release(&warnings);
+    if (hub_open_room(self->hub, name, loaded, false, self->error))
+        return true;
+    world_destroy(loaded);
+    return false;
+}
+
+static bool load_scripts(const stock *self)
+{
+    const file_options *scripts = &self->wanted->scripts;
+    for (size_t i = 0; i < scripts->count; i++)
+        if (!rules_library_add_file(self->settings->scripts, NULL, scripts->items[i].path,
+                                    self->error))
+            return false;
+    return true;
+}
+
+static bool add_templates(const stock *self)
+{
+    bool added = true;
+    for (size_t i = 0; added && i < self->wanted->templates.count; i++) {
+        const file_option *each = &self->wanted->templates.items[i];
+        wire_arena arena = {0};
+        const Orrery__V1__Scene *scene =
+            scene_read_file(each->path, self->settings->scripts, &arena, self->error);
+        added = scene && (hub_add_template(self->hub, each->name, scene, self->error) ||
+                          wire_error_in_source(self->error, each->path));
+        wire_arena_release(&arena);
+    }
+    return added;
+}
+
+static bool open_rooms(const stock *self)
+{
+    scene_loader loader = {0};
+    bool opened = true;
+    for (size_t i = 0; opened && i < self->wanted->rooms.count; i++) {
+        const file_option *each = &self->wanted->rooms.items[i];
+        opened = open_room(self, each->name, each->path,
+                           scene_loader_load(&loader, each->path, self->settings, self->error));
+    }
+    scene_loader_release(&loader);
+    return opened;
+}
+
+/// A game is a template too, unless the operator has one of that name.
+static bool add_builtin_template(const stock *self, const builtin_scene *game)
+{
+    for (size_t i = 0; i < self->wanted->templates.count; i++)
+        if (strcmp(self->wanted->templates.items[i].name, game->name) == 0)
+            return true;
+    wire_arena arena = {0};
+    const Orrery__V1__Scene *scene =
+        scene_read_builtin(game, self->settings->scripts, &arena, self->error);
+    const bool added = scene && hub_add_template(self->hub, game->name, scene, self->error);
+    wire_arena_release(&arena);
+    return added;
+}
+
+// A limit that leaves no place for an example is no reason not to serve.
+static void add_builtin(const stock *self, const builtin_scene *scene)
+{
+    const wire_quoted name = wire_quote(scene->name);
+    if (!open_room(self, scene->name, scene->name,
+                   scene_load_builtin(scene, self->settings, self->error)))
+        log_line(self->log, LOG_WARNING, "room %s: left out: %s", name.text, self->error->message);
+    if (scene->script && !add_builtin_template(self, scene))
+        log_line(self->log, LOG_WARNING, "template %s: left out: %s", name.text,
+                 self->error->message);
+}
+
+bool stock_hub(hub *stocked, const options *wanted, const world_settings *settings,
+               const logger *log, wire_error *error)
+{
+    const stock self = {stocked, wanted, settings, log, error};
+    if (!load_scripts(&self) || !add_templates(&self) || !open_rooms(&self))
+        return false;
+    for (size_t i = 0; wanted->rooms.count == 0 && i < builtin_scene_count; i++)
+        add_builtin(&self, &builtin_scenes[i]);
+    return true;
+}
