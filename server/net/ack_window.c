@@ -13,6 +13,10 @@
 #define LONGEST_BARE_TRIP_NS (500 * NS_PER_MS)
 /// A full window is drained if the bare round trip is older than this, since routes change.
 #define BARE_TRIP_LIFE_NS (5 * NS_PER_S)
+/// If one snapshot takes longer than this to pass, even one more behind it is too long a queue.
+#define SLOW_PASSAGE_NS (300 * NS_PER_MS)
+/// After at most this many single snapshots, two are tried again.
+#define SINGLE_RUN 32
 /// A second's worth at the highest rate, and a few that a room sends before it sees its gate shut.
 #define RING_SIZE 256
 
@@ -41,6 +45,7 @@ void ack_window_restart(ack_window *self, uint32_t snapshot_rate)
 {
     self->acknowledged = self->sent;
     self->draining = false;
+    self->passage_ns = 0;
     self->largest_size = snapshot_rate + 1;
     self->size = size_for(self, snapshot_rate * FIRST_TRIP_NS / NS_PER_S);
 }
@@ -50,7 +55,7 @@ void ack_window_note_sent(ack_window *self, uint64_t tick, uint64_t now_ns)
     if (!self->flight || in_flight(self) == RING_SIZE)
         return;
     self->flight[self->sent++ % RING_SIZE] = (sent_snapshot){tick, now_ns, self->acknowledged};
-    if (in_flight(self) >= self->size && self->bare_trip_ns > 0 &&
+    if (in_flight(self) >= self->size && self->passage_ns == 0 && self->bare_trip_ns > 0 &&
         now_ns - self->bare_trip_at_ns > BARE_TRIP_LIFE_NS)
         self->draining = true;
 }
@@ -65,12 +70,33 @@ static void note_trip(ack_window *self, uint64_t trip_ns, bool went_alone, uint6
     self->draining = false;
 }
 
+static void resize(ack_window *self, uint64_t trip_ns, uint64_t delivered, uint64_t batch)
+{
+    const uint64_t allowed_ns = self->bare_trip_ns + SLACK_NS;
+    const uint64_t fitting = delivered * allowed_ns / trip_ns;
+    if (trip_ns > allowed_ns) {
+        self->size = size_for(self, fitting > 0 ? fitting : 1);
+        return;
+    }
+    // A client that acknowledges in batches needs room for one more of them.
+    const uint32_t grown = size_for(self, least(fitting, 2 * delivered) + batch - 1);
+    if (grown > self->size)
+        self->size = grown;
+}
+
+/// A client that did not say so from the start may acknowledge as seldom as twice a second.
+static bool start(ack_window *self, uint64_t tick)
+{
+    if (tick > 0)
+        self->size = size_for(self, self->largest_size / 2);
+    self->flight = malloc(RING_SIZE * sizeof *self->flight);
+    return self->flight != NULL;
+}
+
 bool ack_window_acknowledge(ack_window *self, uint64_t tick, uint64_t now_ns)
 {
     if (!self->flight)
-        self->flight = malloc(RING_SIZE * sizeof *self->flight);
-    if (!self->flight)
-        return false;
+        return start(self, tick);
     const uint64_t before = self->acknowledged;
     while (in_flight(self) > 0 && self->flight[self->acknowledged % RING_SIZE].tick <= tick)
         self->acknowledged++;
@@ -81,27 +107,29 @@ bool ack_window_acknowledge(ack_window *self, uint64_t tick, uint64_t now_ns)
     const sent_snapshot *newest = &self->flight[(self->acknowledged - 1) % RING_SIZE];
     const uint64_t trip_ns = now_ns - newest->at_ns + 1;
     const uint64_t delivered = self->acknowledged - newest->acknowledged;
+    const uint64_t spacing_ns = now_ns - self->acknowledged_at_ns;
     const bool was_draining = self->draining;
+    self->acknowledged_at_ns = now_ns;
     note_trip(self, trip_ns, delivered == 1, now_ns);
-    if (was_draining)
-        return true;
+    if (!was_draining)
+        resize(self, trip_ns, delivered, batch);
 
-    const uint64_t allowed_ns = self->bare_trip_ns + SLACK_NS;
-    const uint64_t fitting = delivered * allowed_ns / trip_ns;
-    if (trip_ns > allowed_ns) {
-        self->size = size_for(self, fitting > 0 ? fitting : 1);
-        return true;
-    }
-    // A client that acknowledges in batches needs room for one more of them.
-    const uint32_t grown = size_for(self, least(fitting, 2 * delivered) + batch - 1);
-    if (grown > self->size)
-        self->size = grown;
+    // A snapshot that queued behind another shows how long one takes. A trip that is much shorter,
+    // or no longer than an ordinary path's, means that the path has widened. On a long path only
+    // trying tells.
+    if (delivered == 2 && batch == 1 && spacing_ns > SLOW_PASSAGE_NS &&
+        trip_ns > spacing_ns + SLACK_NS)
+        self->passage_ns = spacing_ns;
+    else if (trip_ns < self->passage_ns / 2 || trip_ns <= SLOW_PASSAGE_NS ||
+             self->acknowledged % SINGLE_RUN == 0)
+        self->passage_ns = 0;
     return true;
 }
 
 bool ack_window_is_full(const ack_window *self)
 {
-    return self->flight && in_flight(self) > 0 && (self->draining || in_flight(self) >= self->size);
+    return in_flight(self) > 0 &&
+           (self->draining || self->passage_ns > 0 || in_flight(self) >= self->size);
 }
 
 void ack_window_release(ack_window *self)

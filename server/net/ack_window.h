@@ -19,6 +19,9 @@ typedef struct ack_window {
     uint64_t bare_trip_ns, bare_trip_at_ns;
     /// Whether the path is being left to empty, to measure that again.
     bool draining;
+    /// Unless it is 0: how long one snapshot takes to pass, on a path so thin that they go singly.
+    uint64_t passage_ns;
+    uint64_t acknowledged_at_ns;
 } ack_window;
 
 /// Forgets another room's snapshots, and makes room for a first round trip at this rate.

@@ -90,11 +90,6 @@ static bool narrow_view(audience *self, room_member *member, const Orrery__V1__I
     return member->stream->interest != NULL;
 }
 
-static uint32_t *head_count(audience *self, Orrery__V1__Role role)
-{
-    return role == ROLE_SPECTATOR ? &self->spectators : &self->players;
-}
-
 room_member *audience_add(audience *self, const member_settings *settings, wire_error *error)
 {
     if (!check_join(self, settings->join, player_of(settings->role, settings->user), error))
@@ -114,13 +109,11 @@ room_member *audience_add(audience *self, const member_settings *settings, wire_
         return NULL;
     }
     LIST_INSERT_HEAD(&self->members, member, in_audience);
-    ++*head_count(self, member->role);
     return member;
 }
 
 void audience_remove(audience *self, room_member *member)
 {
-    --*head_count(self, member->role);
     stop_snapshots(self, member);
     LIST_REMOVE(member, in_audience);
     free(member);

@@ -47,7 +47,6 @@ typedef LIST_HEAD(stream_list, stream) stream_list;
 typedef struct audience {
     world *world;
     uint32_t tick_rate;
-    uint32_t players, spectators;
     LIST_HEAD(, room_member) members;
 
     /// Empty while nobody wants events.

@@ -13,7 +13,7 @@
 /// Encoding a keyframe costs about as much as writing it to this many clients.
 #define KEYFRAME_ENCODING_WEIGHT 12
 /// Bodies encoded for laggards: about a fifth of a core.
-#define LAGGARD_BODIES_PER_S 1500000
+#define LAGGARD_BODIES_PER_S 1000000
 #define LAGGARD_BURST_BODIES 25000
 /// A laggard has to keep up for a second before it goes back, and twice as long after each lapse,
 /// since the frame that takes it back may be enough to make it fall behind again.

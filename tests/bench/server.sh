@@ -67,6 +67,22 @@ slow_room_beside_others() {
     grep -E '^(rooms|tick rate|steps) ' "$scratch/slow.txt"
 }
 
+# The watchers' longest gap between snapshots should stay under 100 ms.
+join_storm() {
+    local room
+    "$bin/orrery" --server "$server_address" load --bodies 5000 --clients 2 --seconds 3600 \
+        >"$scratch/watchers.txt" &
+    load_pid=$!
+    await_room 5001
+    room=$(orrery rooms --json | sed -n 's/.*"name":"\(load-[^"]*\)".*/\1/p')
+    sleep 1
+    heading "200 clients that join a room of 5,000 bodies at once"
+    orrery load "$room" --clients 200 --players 0 --seconds 2
+    stop_load
+    heading "Two clients that were watching it at 30 Hz"
+    cat "$scratch/watchers.txt"
+}
+
 # Prints a scene of rolling hills, a mesh of 500 x 500 x 2 triangles, with a crate on them.
 print_terrain() {
     awk -v n=500 'BEGIN {
@@ -119,6 +135,7 @@ orrery load --rooms 100 --bodies 64 --clients 400 --rate 30 --seconds 20
 heading "1,000 pings on a connection that streams 64 bodies at 30 Hz"
 orrery load --bodies 64 --clients 1 --rate 30 --ping-rate 100 --seconds 10
 
+join_storm
 slow_room_beside_others
 stop_server
 

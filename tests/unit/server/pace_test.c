@@ -139,6 +139,8 @@ static void a_pipe_that_narrows_keeps_no_queue_and_one_that_widens_gets_its_rate
     proxy.bytes_per_s = 2 * SNAPSHOT_BYTES;
     watch_for(*state, 10);
     assert_in_range(watch_for(*state, 10).oldest_ms, 0, 1600);
+    // At best, two passages and a round trip and a half.
+    assert_in_range(watch_for(*state, 3).oldest_ms, 0, 1250);
     proxy.bytes_per_s = PATH_BYTES;
     watch_for(*state, 2);
     assert_int_equal(watch_for(*state, 5).snapshots, 5 * 60);

@@ -269,6 +269,34 @@ static void no_snapshot_follows_the_reply_to_a_leave_and_a_client_can_join_again
     assert_int_equal(rig_room_info(client, "second")->spectators, 1);
 }
 
+static uint64_t announcements;
+
+static void count_announcements(talker *client, const Orrery__V1__ServerMessage *message)
+{
+    (void)client;
+    announcements += message->event_case == ORRERY__V1__SERVER_MESSAGE__EVENT_APPLIED;
+}
+
+static void the_last_applied_command_is_announced_once_in_its_snapshots_write(void **state)
+{
+    rig *server = *state;
+    rig_open_room(server, "room", DRIFTING_BALL);
+    talker *player = rig_member(server, "room", "player", 2);
+    talker *other = rig_member(server, "room", "player", 2);
+    player->on_message = count_announcements;
+    rig_run_for(server, 600 * NS_PER_MS);
+    ask(player, "'command': {'impulse': {'body': 1, 'linear': [1, 0, 0]}}");
+    const reply *last = ask(player, "'command': {'impulse': {'body': 1, 'linear': [1, 0, 0]}}");
+    const uint64_t writes = link_of(player)->writes;
+    announcements = 0;
+    talker_await_tick(player, 60);
+    assert_int_equal(link_of(player)->writes, writes + 1);
+    assert_true(player->applied->sequence == last->sequence && player->applied->tick == last->tick);
+    assert_ptr_equal(link_of(player)->last_frame, link_of(other)->last_frame);
+    rig_run_for(server, 2 * NS_PER_S);
+    assert_true(announcements == 1 && !other->applied);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -285,6 +313,7 @@ int main(void)
         rig_test(the_stream_runs_a_second_ahead_of_acknowledgements_at_most),
         rig_test(a_client_that_acknowledges_gets_every_step_however_fast_they_come),
         rig_test(no_snapshot_follows_the_reply_to_a_leave_and_a_client_can_join_again),
+        rig_test(the_last_applied_command_is_announced_once_in_its_snapshots_write),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
