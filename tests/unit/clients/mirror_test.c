@@ -73,6 +73,33 @@ static void a_body_that_comes_and_goes_in_one_snapshot_has_both_events(void **st
     orr_client_destroy(client);
 }
 
+static void a_body_that_leaves_the_view_comes_back_with_its_id_and_its_new_owner(void **state)
+{
+    (void)state;
+    orr_client *client = client_in_a_yard();
+    say(client, "{'snapshot':{'tick':8,'removed_joints':[2],'added_bodies':[{'id':9}],"
+                "'removed_bodies':[{'id':4,'cause':'left_view'}]}}");
+    expect_event(client, ORR_CLIENT_EVENT_BODY_ADDED);
+    const orr_client_event *removal = expect_event(client, ORR_CLIENT_EVENT_BODY_REMOVED);
+    assert_true(removal->left_view && !removal->left_bounds);
+    drain(client);
+
+    say(client, "{'snapshot':{'tick':20,'added_bodies':[{'id':4,'body':{'owner':'ann'}}],"
+                "'added_joints':[{'id':2,'joint':{'a':4,'ball':{}}}],"
+                "'plain':{'ids':[4],'positions':[50,0,0],'rotations':[0,0,0,1]}}}");
+    const orr_client_body *lamp = expect_event(client, ORR_CLIENT_EVENT_BODY_ADDED)->body;
+    drain(client);
+    assert_ptr_equal(orr_client_body_at(client, 1), lamp);
+    assert_string_equal(lamp->owner, "ann");
+    assert_near(orr_client_interpolate(lamp, 14).position[0], 50, 0);
+    assert_int_equal(orr_client_joint_count(client), 1);
+
+    say(client, "{'snapshot':{'tick':21,'changed_bodies':[{'id':4,'body':{'shared':true}}]}}");
+    assert_ptr_equal(expect_event(client, ORR_CLIENT_EVENT_BODY_CHANGED)->body, lamp);
+    assert_true(lamp->shared && !lamp->owner);
+    orr_client_destroy(client);
+}
+
 static void a_later_keyframe_reports_only_the_difference(void **state)
 {
     (void)state;
@@ -278,6 +305,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_keyframe_gives_bodies_shapes_and_joints),
         cmocka_unit_test(a_body_that_comes_and_goes_in_one_snapshot_has_both_events),
+        cmocka_unit_test(a_body_that_leaves_the_view_comes_back_with_its_id_and_its_new_owner),
         cmocka_unit_test(a_later_keyframe_reports_only_the_difference),
         cmocka_unit_test(rods_cables_and_forces_come_and_go),
         cmocka_unit_test(a_changed_shape_has_an_event_even_if_only_a_keyframe_shows_it),
