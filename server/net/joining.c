@@ -144,9 +144,9 @@ bool joining_try_again(room_request *answered)
     if (!answered->refused || !may_make_room(wanted))
         return false;
     const Orrery__V1__ErrorCode code = answered->error.code;
-    const bool lost_race = code == WIRE_CODE(ROOM_CLOSED) || code == WIRE_CODE(NAME_TAKEN) ||
+    const bool lost_race = code == WIRE_CODE(ROOM_CLOSED) || code == WIRE_CODE(ROOM_FAILED) ||
                            (code == WIRE_CODE(ROOM_FULL) && !wanted->room);
-    if (!lost_race || ++answered->dues.attempts == MAX_ATTEMPTS)
+    if (!lost_race || ++answered->dues.attempts >= MAX_ATTEMPTS)
         return false;
     place_or_refuse(answered);
     return true;
@@ -156,9 +156,11 @@ void joining_after_build(room_request *request, hosted_room *opened, const wire_
 {
     if (opened) {
         send_to(opened, request);
-        return;
+    } else if (error->code == WIRE_CODE(NAME_TAKEN) && ++request->dues.attempts < MAX_ATTEMPTS) {
+        place_or_refuse(request);
+    } else {
+        request->refused = true;
+        request->error = *error;
+        posting_reply(request);
     }
-    request->refused = true;
-    request->error = *error;
-    posting_on_answer(request);
 }

@@ -7,7 +7,7 @@
 #include "net/connection.h"
 
 /// The most that a message gains in a room and in a queue, beside its sender's name.
-#define STAMP_BYTES 80
+#define STAMP_BYTES 96
 /// While a player has more on its way it is not read, so that it cannot use up the others' share.
 #define MAX_BYTES_PER_PLAYER 2048
 
@@ -24,7 +24,10 @@ bool talk_gate_send(connection *self, received *message, wire_error *error)
     hosted_room *to = self->room;
     if (self->role != ROLE_PLAYER || LIST_EMPTY(&to->admins))
         return posting_send(self, to, ROOM_GAME_MESSAGE, message) || fail_for_memory(error);
-    const size_t bytes = message->size + strlen(self->identity.user) + STAMP_BYTES;
+    // The room refuses a longer one, which must not keep others' out meanwhile.
+    const size_t size =
+        message->size < MAX_PLAYER_MESSAGE_BYTES ? message->size : MAX_PLAYER_MESSAGE_BYTES;
+    const size_t bytes = size + strlen(self->identity.user) + STAMP_BYTES;
     if (!has_room_for(to, bytes))
         return wire_fail(error, WIRE_CODE(RATE_LIMITED),
                          "the room's admins have too many messages to read; try later");

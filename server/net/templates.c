@@ -74,6 +74,11 @@ bool hub_add_template(hub *self, const char *name, const Orrery__V1__Scene *scen
     if (!trial)
         return false;
     const uint32_t capacity = world_player_terms(trial)->capacity;
+    world_warnings warnings = world_take_warnings(trial);
+    for (size_t i = 0; i < warnings.count; i++)
+        log_line(self->host.log, LOG_WARNING, "template %s: %s", wire_quote(name).text,
+                 warnings.lines[i]);
+    world_warnings_release(&warnings);
     world_destroy(trial);
 
     const size_t name_size = strlen(name) + 1;

@@ -63,6 +63,9 @@ static inline bool room_action_applies_once(room_action action)
            action == ROOM_RESUME || action == ROOM_STEP;
 }
 
+/// Of the `type` and the `json` of a player's game message.
+#define MAX_PLAYER_MESSAGE_BYTES 4096
+
 /// In hexadecimal digits, of four random bits each.
 #define SEAT_KEY_LENGTH 32
 

@@ -16,6 +16,8 @@
 // Each member is told when a player comes or goes, so one player must not do so without end.
 #define JOINS_PER_S 20
 #define JOIN_BURST 256
+/// The events carry the name, so a long one counts as more joins.
+#define NAME_BYTES_PER_JOIN 48
 
 const wire_error seat_taken = {.code = WIRE_CODE(SEAT_LOST),
                                .message = "another connection has taken the seat"};
@@ -146,8 +148,8 @@ static bool check_player(const room *self, room_user *user, room_request *reques
         return wire_fail(&request->error, WIRE_CODE(ROOM_FULL),
                          "the room has all of its %u players (players.capacity)", capacity);
     return user->presence == USER_PLAYING ||
-           allowance_take(&user->full_ns[ALLOWANCE_JOINS], JOINS_PER_S, JOIN_BURST, 1,
-                          request->arrival_ns) ||
+           allowance_take(&user->full_ns[ALLOWANCE_JOINS], JOINS_PER_S, JOIN_BURST,
+                          1 + strlen(user->name) / NAME_BYTES_PER_JOIN, request->arrival_ns) ||
            wire_fail(&request->error, WIRE_CODE(RATE_LIMITED),
                      "over the limit of %d joins a second for each player", JOINS_PER_S);
 }

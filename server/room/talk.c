@@ -6,7 +6,6 @@
 #include "world/game_state.h"
 
 // What one player can make the room's admins read.
-#define MAX_PLAYER_MESSAGE_BYTES 4096
 #define PLAYER_BYTES_PER_S (32 << 10)
 #define PLAYER_BURST_BYTES (64 << 10)
 
@@ -96,6 +95,18 @@ static bool relay_from_admin(room *self, const Orrery__V1__GameMessage *said, wi
     return true;
 }
 
+/// Whether an admin has dropped, and has left nobody to hear the players.
+static bool referee_is_away(const room *self)
+{
+    const seat *kept = self->rules ? NULL : TAILQ_FIRST(&self->seating.kept);
+    while (kept && kept->role != ROLE_ADMIN)
+        kept = TAILQ_NEXT(kept, kept_link);
+    const room_member *member = kept ? LIST_FIRST(&self->audience.members) : NULL;
+    while (member && !is_listener(member, &(listeners){.role = ROLE_ADMIN}))
+        member = LIST_NEXT(member, in_audience);
+    return kept && !member;
+}
+
 static bool relay_from_player(room *self, room_user *user, const Orrery__V1__GameMessage *said,
                               room_request *request)
 {
@@ -112,6 +123,8 @@ static bool relay_from_player(room *self, room_user *user, const Orrery__V1__Gam
         return wire_fail(error, WIRE_CODE(LIMIT),
                          "a player's message may have %d bytes at most, and this has %zu",
                          MAX_PLAYER_MESSAGE_BYTES, size);
+    if (referee_is_away(self))
+        return wire_fail(error, WIRE_CODE(WRONG_STATE), "the room's referee is away; try later");
     if (!game_check_message(said, error) || !rules_hear(self->rules, user->name, said, error))
         return false;
     post_game_message(self, (listeners){.role = ROLE_ADMIN}, said);

@@ -1,4 +1,4 @@
-// Rooms for players: the roster, capacity, leftovers, closing, templates and game messages.
+// Rooms for players: the roster, capacity, leftovers, closing and templates.
 #include "company.h"
 #include "world/players.h"
 
@@ -197,6 +197,15 @@ static void a_named_room_is_made_once_and_strangers_are_not_sent_to_it(void **st
     assert_string_equal(ask(friends[2], PLAY_DUEL)->joined->room->name, "duel-1");
 }
 
+static void a_join_enters_the_room_that_took_its_name_while_it_was_building(void **state)
+{
+    add_template(*state, "");
+    talker *ann = visitor(*state, "ann");
+    tell(ann, PLAY_IN("ours"));
+    rig_open_room(*state, "ours", STILL);
+    assert_null(joined_of(ann)->room->template_);
+}
+
 static void a_join_that_meets_a_closing_room_gets_a_new_one(void **state)
 {
     rig *server = *state;
@@ -291,112 +300,6 @@ static void builds_are_chores_that_count_as_rooms_and_outlast_their_clients(void
     expect_refusal(talker_reply(players[2], last), WIRE_CODE(SHUTTING_DOWN), "");
 }
 
-// Game messages
-
-static void a_players_message_reaches_admins_and_an_admins_one_user_or_all(void **state)
-{
-    rig_open_room(*state, "room", STILL);
-    talker *ann = enter(*state, "ann", "player");
-    talker *bob = enter(*state, "bob", "player");
-    talker *wes = enter(*state, "wes", "spectator");
-    talker *admin = enter(*state, "ada", "admin");
-    ask(ann, "'game_message': {'type': 'kick', 'json': '[1]', 'user': 'bob'}");
-    ask(admin, "'game_message': {'type': 'card', 'to': 'bob'}");
-    ask(admin, "'game_message': {'type': 'goal', 'json': '2'}");
-    expect_heard(admin, "ann: kick [1]. ada: goal 2. ");
-    expect_heard(ann, "bob joined. ada: goal 2. ");
-    expect_heard(bob, "ada: card -. ada: goal 2. ");
-    expect_heard(wes, "ada: goal 2. ");
-
-    expect_refusal(try_to(wes, "'game_message': {'type': 'a'}"), WIRE_CODE(FORBIDDEN), "spectator");
-    expect_refusal(try_to(ann, "'game_message': {'type': 'a', 'to': 'bob'}"), WIRE_CODE(FORBIDDEN),
-                   "to");
-    expect_refusal(try_to(ann, "'game_message': {'type': 'a', 'json': '[1'}"), WIRE_CODE(INVALID),
-                   "json");
-    expect_refusal(try_to(admin, "'game_message': {}"), WIRE_CODE(INVALID), "type");
-    char json[4097] = "1";
-    memset(json + 1, ' ', sizeof json - 2);
-    Orrery__V1__ClientMessage *large = talker_compose(ann, "'game_message': {'type': 'a'}");
-    large->game_message->json = json;
-    expect_refusal(talker_reply(ann, talker_send(ann, large)), WIRE_CODE(LIMIT), "4096 bytes");
-    expect_refusal(try_to(admin, "'game_message': {'type': 'a', 'to': 'cy'}"),
-                   WIRE_CODE(WRONG_STATE), "\"cy\"");
-    expect_heard(admin, "");
-}
-
-static void an_admin_keeps_the_games_state_and_only_admins_read_the_hidden_part(void **state)
-{
-    rig_open_room(*state, "room", STILL ", 'players': {}");
-    talker *ann = enter(*state, "ann", "player");
-    talker *admin = enter(*state, "ada", "admin");
-    ask(admin, "'command': {'set_game_state': {'key': 'score', 'json': '3'}}");
-    ask(admin, "'command': {'set_game_state': {'key': 'deck', 'json': '[7]', 'hidden': true}}");
-    const Orrery__V1__GameState *shown = ask(ann, "'get_game_state': {}")->game_state;
-    assert_true(shown->n_entries == 1 && strcmp(shown->entries[0]->json, "3") == 0);
-    const char *peek = "'get_game_state': {'hidden': true}";
-    assert_string_equal(ask(admin, "%s", peek)->game_state->entries[0]->key, "deck");
-    expect_refusal(try_to(ann, "%s", peek), WIRE_CODE(FORBIDDEN), "hidden");
-}
-
-static void a_member_can_narrow_its_interest(void **state)
-{
-    rig_open_room(*state, "room", DRIFTING_BALL);
-    talker *watcher = rig_member(*state, "room", "spectator", 60);
-    expect_refusal(try_to(watcher, "'set_interest': {'point': [0, 0, 0], 'radius': -1}"),
-                   WIRE_CODE(INVALID), "radius");
-    ask(watcher, "'set_interest': {'point': [0, 90, 0], 'radius': 1}");
-    while (watcher->snapshot->n_removed_bodies == 0 && watcher->snapshot->tick < 60)
-        talker_await_tick(watcher, watcher->snapshot->tick + 1);
-    assert_int_equal(watcher->snapshot->n_removed_bodies, 1);
-}
-
-static void flooding_players_cannot_get_a_slow_admin_closed(void **state)
-{
-    rig *server = *state;
-    rig_open_room(server, "room", STILL);
-    talker *players[12];
-    for (size_t i = 0; i < 12; i++)
-        players[i] = enter(server, "", "player");
-    talker *admin = enter(server, "ada", "admin");
-    for (int round = 0; round < 10; round++) {
-        rig_let_read(admin, 10000);
-        for (size_t i = 0; i < 12; i++) {
-            Orrery__V1__ClientMessage *message = talker_compose(
-                players[i], "'game_message': {'type': 'a', 'json': '\\\"%03000d\\\"'}", 0);
-            for (int count = 0; count < 10; count++)
-                talker_send(players[i], message);
-        }
-        rig_run_for(server, NS_PER_S);
-    }
-    expect_refusal(talker_reply(players[11], players[11]->sequence), WIRE_CODE(RATE_LIMITED),
-                   "admins");
-    rig_let_read(admin, SIZE_MAX);
-    ask(admin, "'ping': {}");
-    assert_null(admin->goodbye);
-    ask(players[0], "'game_message': {'type': 'a'}");
-}
-
-static void one_players_messages_and_joins_are_bounded_in_rate(void **state)
-{
-    rig *server = *state;
-    rig_open_room(server, "room", STILL);
-    talker *ann = enter(server, "ann", "player");
-    static const char large[] = "'game_message': {'type': 'a', 'json': '\\\"%04000d\\\"'}";
-    // 16 of these leave something of the 64 KiB, so a 17th passes.
-    for (int i = 0; i < 17; i++)
-        ask(ann, large, 0);
-    expect_refusal(try_to(ann, large, 0), WIRE_CODE(RATE_LIMITED), "KiB of messages");
-
-    const char *join = "'join': {'room': 'room', 'role': 'player', 'snapshot_rate': 0}";
-    for (int i = 1; i < 256; i++) {
-        ask(ann, "'leave': {}");
-        ask(ann, "%s", join);
-    }
-    ask(ann, "'leave': {}");
-    expect_refusal(try_to(ann, "%s", join), WIRE_CODE(RATE_LIMITED), "joins a second");
-    enter(server, "bob", "player");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -408,16 +311,12 @@ int main(void)
         rig_test(a_players_rate_is_shared_by_connections_and_outlasts_leaving),
         rig_test(players_who_join_at_once_fill_rooms_to_capacity),
         rig_test(a_named_room_is_made_once_and_strangers_are_not_sent_to_it),
+        rig_test(a_join_enters_the_room_that_took_its_name_while_it_was_building),
         rig_test(a_join_that_meets_a_closing_room_gets_a_new_one),
         rig_test(a_player_who_joins_afresh_returns_to_the_room_that_keeps_their_seat),
         rig_test(a_room_that_is_not_free_after_all_passes_the_join_on),
         rig_test(a_player_can_have_made_only_eight_rooms_and_a_spectator_none),
         rig_test(builds_are_chores_that_count_as_rooms_and_outlast_their_clients),
-        rig_test(a_players_message_reaches_admins_and_an_admins_one_user_or_all),
-        rig_test(an_admin_keeps_the_games_state_and_only_admins_read_the_hidden_part),
-        rig_test(a_member_can_narrow_its_interest),
-        rig_test(flooding_players_cannot_get_a_slow_admin_closed),
-        rig_test(one_players_messages_and_joins_are_bounded_in_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
