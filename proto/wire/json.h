@@ -20,7 +20,7 @@ ProtobufCMessage *wire_json_read_file(const ProtobufCMessageDescriptor *descript
 
 /// Writes the fields that are set, as one line with its newline: snake_case names, lower-case enum
 /// words without their prefix, and 64-bit integers as numbers. Lists of messages are written even
-/// when empty. Returns false if the stream has failed.
+/// when empty, and maps are not. Returns false if the stream has failed.
 bool wire_json_write(FILE *out, const ProtobufCMessage *message);
 
 /// The same inside an object, as the value of its one `key`.

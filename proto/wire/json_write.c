@@ -83,12 +83,13 @@ static void write_message(FILE *out, const ProtobufCMessage *message)
     for (unsigned f = 0; f < message->descriptor->n_fields; f++) {
         const ProtobufCFieldDescriptor *field = &message->descriptor->fields[f];
         const wire_values values = wire_field_values(message, field);
-        const bool is_list = field->label == PROTOBUF_C_LABEL_REPEATED;
+        const bool is_map = wire_is_string_map(field);
+        const bool is_list = field->label == PROTOBUF_C_LABEL_REPEATED && !is_map;
         if (values.count == 0 && !(is_list && field->type == PROTOBUF_C_TYPE_MESSAGE))
             continue;
         fprintf(out, "%s\"%s\":", separator, field->name);
         separator = ",";
-        if (wire_is_string_map(field))
+        if (is_map)
             write_map(out, values);
         else if (is_list)
             write_list(out, field, values);

@@ -67,6 +67,25 @@ static void values_land_in_their_fields(void **state)
     assert_int_equal(scene->joints[0]->b->id, 7);
 }
 
+static void a_map_is_an_object(void **state)
+{
+    (void)state;
+    const char *text = JSON({"metadata":{"mode":"2 v 2","a\"å":"","":"x"}});
+    const Orrery__V1__Scene *scene = (const Orrery__V1__Scene *)read_scene(text, strlen(text));
+    assert_int_equal(scene->n_metadata, 3);
+    assert_string_equal(scene->metadata[0]->key, "mode");
+    assert_string_equal(scene->metadata[0]->value, "2 v 2");
+    char *json = written(&scene->base);
+    assert_non_null(strstr(json, JSON("metadata":{"mode":"2 v 2","a\"å":"","":"x"})));
+    free(json);
+    assert_refused(JSON({"metadata": []}), "metadata: must be an object, got a list");
+    assert_refused(JSON({"metadata": {"a": 1}}), "metadata[\"a\"]: must be a string, got 1");
+    text = JSON({"metadata": {"a": "1", "a": "2"}});
+    assert_null(read_scene(text, strlen(text)));
+    text = JSON({"metadata": {"a\u0000b": "1"}});
+    assert_null(read_scene(text, strlen(text)));
+}
+
 static void other_spellings_read_the_same(void **state)
 {
     (void)state;
@@ -249,7 +268,7 @@ static const char *sample_of(const ProtobufCFieldDescriptor *field, char word[64
 {
     switch (field->type) {
     case PROTOBUF_C_TYPE_MESSAGE:
-        return "{}";
+        return wire_is_string_map(field) ? "{\"k\":\"v\"}" : "{}";
     case PROTOBUF_C_TYPE_STRING:
         return "\"x\"";
     case PROTOBUF_C_TYPE_BOOL:
@@ -266,7 +285,7 @@ static const char *sample_of(const ProtobufCFieldDescriptor *field, char word[64
 static void assert_field_round_trips(const ProtobufCMessageDescriptor *descriptor,
                                      const ProtobufCFieldDescriptor *field)
 {
-    const bool list = field->label == PROTOBUF_C_LABEL_REPEATED;
+    const bool list = field->label == PROTOBUF_C_LABEL_REPEATED && !wire_is_string_map(field);
     char word[64];
     char text[160];
     snprintf(text, sizeof text, "{\"%s\":%s%s%s}", field->name, list ? "[" : "",
@@ -307,6 +326,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_land_in_their_fields),
+        cmocka_unit_test(a_map_is_an_object),
         cmocka_unit_test(other_spellings_read_the_same),
         cmocka_unit_test(a_wrong_value_is_refused_with_its_path),
         cmocka_unit_test(a_misspelt_name_gets_the_nearest_or_the_choices),
