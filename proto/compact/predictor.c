@@ -25,6 +25,7 @@ void compact_track_reform(compact_track *track, uint32_t form)
     compact_channel *rotation = &track->channels[COMPACT_ROTATION];
     const uint32_t from = largest - (largest > old);
     const uint32_t to = old - (old > largest);
+    // The largest is taken to be positive, so a negative one turns every sign.
     if ((int32_t)rotation->value[from] < 0) {
         rotation->value = -rotation->value;
         rotation->change = -rotation->change;

@@ -43,3 +43,5 @@ orrery_target(orrery-bench-interest)
 target_include_directories(orrery-bench-interest PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 target_compile_definitions(orrery-bench-interest PRIVATE _DEFAULT_SOURCE)
 target_link_libraries(orrery-bench-interest PRIVATE orrery_room m)
+
+orrery_test(bench_stream_size SOURCES stream_size_test.c LIBRARIES bench_stream_meter)
