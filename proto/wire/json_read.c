@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "wire/base64.h"
 #include "wire/field.h"
 #include "wire/json_names.h"
 #include "wire/json_text.h"
@@ -112,6 +113,13 @@ static bool read_string(reader *self, const json_t *json, char **out)
     return *out != NULL;
 }
 
+static bool read_bytes(reader *self, const json_t *json, ProtobufCBinaryData *out)
+{
+    out->data = check_string(self, json) ? allocate(self, json_string_length(json), 1) : NULL;
+    return out->data && (wire_read_base64(json_string_value(json), out->data, &out->len) ||
+                         wrong_type(self, "base64", json));
+}
+
 static ProtobufCMessage *read_message(reader *self, const ProtobufCMessageDescriptor *descriptor,
                                       json_t *json);
 
@@ -130,6 +138,8 @@ static bool read_value(reader *self, const ProtobufCFieldDescriptor *field, json
         return read_bool(self, json, out);
     case PROTOBUF_C_TYPE_STRING:
         return read_string(self, json, out);
+    case PROTOBUF_C_TYPE_BYTES:
+        return read_bytes(self, json, out);
     case PROTOBUF_C_TYPE_ENUM:
         return check_string(self, json) &&
                wire_find_enum_value(field->descriptor, json_string_value(json), out, self->error);

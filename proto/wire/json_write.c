@@ -3,10 +3,18 @@
 
 #include <inttypes.h>
 
+#include "wire/base64.h"
 #include "wire/field.h"
 #include "wire/text.h"
 
 static void write_message(FILE *out, const ProtobufCMessage *message);
+
+static void write_bytes(FILE *out, const ProtobufCBinaryData *bytes)
+{
+    fputc('"', out);
+    wire_write_base64(out, bytes->data, bytes->len);
+    fputc('"', out);
+}
 
 static void write_value(FILE *out, const ProtobufCFieldDescriptor *field, const void *value)
 {
@@ -28,6 +36,9 @@ static void write_value(FILE *out, const ProtobufCFieldDescriptor *field, const 
         break;
     case PROTOBUF_C_TYPE_STRING:
         wire_write_string(out, *(const char *const *)value);
+        break;
+    case PROTOBUF_C_TYPE_BYTES:
+        write_bytes(out, value);
         break;
     case PROTOBUF_C_TYPE_ENUM:
         wire_write_string(out, wire_enum_word(field->descriptor, *(const int *)value).text);

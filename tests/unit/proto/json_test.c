@@ -264,6 +264,29 @@ static void a_message_is_written_as_people_would_type_it(void **state)
     free(text);
 }
 
+// The examples are RFC 4648's.
+static void bytes_are_base64(void **state)
+{
+    (void)state;
+    static const char *const codes[] = {
+        "", "Zg==", "Zm8=", "Zm9v", "Zm9vYg==", "Zm9vYmE=", "Zm9vYmFy", "Zg", "Z===", "Zg=v"};
+    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++) {
+        char text[64];
+        snprintf(text, sizeof text, "{\"compact\":\"%s\"}", codes[i]);
+        const Orrery__V1__Snapshot *snapshot = (const Orrery__V1__Snapshot *)wire_json_read(
+            &orrery__v1__snapshot__descriptor, "", text, strlen(text), &arena, &error);
+        assert_int_equal(snapshot != NULL, i <= strlen("foobar"));
+        if (!snapshot)
+            continue;
+        assert_int_equal(snapshot->compact.len, i);
+        assert_memory_equal(snapshot->compact.data, "foobar", i);
+        char *again = written(&snapshot->base);
+        text[strlen(text) - 1] = '\0';
+        assert_non_null(strstr(again, text + 1));
+        free(again);
+    }
+}
+
 static const char *sample_of(const ProtobufCFieldDescriptor *field, char word[64])
 {
     switch (field->type) {
@@ -271,6 +294,8 @@ static const char *sample_of(const ProtobufCFieldDescriptor *field, char word[64
         return wire_is_string_map(field) ? "{\"k\":\"v\"}" : "{}";
     case PROTOBUF_C_TYPE_STRING:
         return "\"x\"";
+    case PROTOBUF_C_TYPE_BYTES:
+        return "\"Zg==\"";
     case PROTOBUF_C_TYPE_BOOL:
         return "true";
     case PROTOBUF_C_TYPE_ENUM:
@@ -339,6 +364,7 @@ int main(void)
         cmocka_unit_test(damaged_text_is_read_or_refused_in_one_line),
         cmocka_unit_test(a_file_that_cannot_be_read_is_named),
         cmocka_unit_test(a_message_is_written_as_people_would_type_it),
+        cmocka_unit_test(bytes_are_base64),
         cmocka_unit_test(every_field_of_the_schema_has_a_json_form),
     };
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
