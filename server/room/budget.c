@@ -25,14 +25,14 @@ typedef struct candidate {
     uint32_t index;
 } candidate;
 
-static float rank_of(const budget *self, const world_held_body *body)
+static float rank_of(const budget *self, const world_view *view, const world_held_body *body)
 {
     const double near = NEAR_M * self->units_per_metre;
     const double fast = FAST_M_S * self->units_per_metre;
     const orr_body_state *state = &body->owed->state;
     const orr_vec3 v = state->velocity;
     const double speed_squared = v.x * v.x + v.y * v.y + v.z * v.z;
-    const double nearness = near * near / (near * near + (double)body->distance_squared);
+    const double nearness = near * near / (near * near + world_view_distance_squared(view, body));
     const double fastness = state->awake ? speed_squared / (speed_squared + fast * fast) : 1;
     const double waited = (double)(self->tick - body->told_tick);
     return (float)(-waited * (1 + (NEAR_WEIGHT - 1) * nearness) *
@@ -53,9 +53,11 @@ static size_t earn(budget *self, uint64_t tick, bool velocities)
     return self->credit_bytes > 0 ? (size_t)(self->credit_bytes / self->state_bytes) : 0;
 }
 
-bool budget_choose(budget *self, uint64_t tick, bool velocities, world_held_body *bodies,
-                   size_t count, wire_arena *arena)
+bool budget_choose(budget *self, uint64_t tick, bool velocities, world_view *view,
+                   wire_arena *arena)
 {
+    size_t count = 0;
+    world_held_body *bodies = world_view_bodies(view, &count);
     candidate *candidates = wire_arena_allocate(arena, count, sizeof *candidates);
     if (!candidates)
         return false;
@@ -63,9 +65,12 @@ bool budget_choose(budget *self, uint64_t tick, bool velocities, world_held_body
     size_t waiting = 0;
     size_t urgent = 0;
     for (uint32_t i = 0; i < count; i++) {
-        urgent += bodies[i].owed && bodies[i].urgent;
-        if (bodies[i].owed && !bodies[i].urgent)
-            candidates[waiting++] = (candidate){rank_of(self, &bodies[i]), i};
+        if (!bodies[i].owed)
+            continue;
+        if (world_view_is_urgent(view, &bodies[i]))
+            urgent++;
+        else
+            candidates[waiting++] = (candidate){rank_of(self, view, &bodies[i]), i};
     }
     rank_lowest_first(candidates, waiting, sizeof *candidates, offsetof(candidate, rank),
                       affordable);

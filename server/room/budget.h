@@ -23,8 +23,8 @@ typedef struct budget {
 
 /// Clears `owed` for each body that must wait. An urgent one never does, and is free. Returns false
 /// if the arena ran out.
-bool budget_choose(budget *self, uint64_t tick, bool velocities, world_held_body *bodies,
-                   size_t count, wire_arena *arena);
+bool budget_choose(budget *self, uint64_t tick, bool velocities, world_view *view,
+                   wire_arena *arena);
 
 /// Takes the size of all of that snapshot's states.
 void budget_charge(budget *self, size_t bytes);

@@ -1,7 +1,6 @@
 // Puts together a client's view, its events and its budget.
 #include "room/interest.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "room/budget.h"
@@ -83,7 +82,7 @@ static bool add_states(interest *self, const interest_request *request, wire_are
     const uint64_t tick = changes->snapshot.tick;
     // No time passes in a paused room, so what waited there would wait for ever.
     if (self->budget.bytes_per_second > 0 && !request->paused) {
-        if (!budget_choose(&self->budget, tick, request->velocities, held, count, arena))
+        if (!budget_choose(&self->budget, tick, request->velocities, self->view, arena))
             return false;
         changes->snapshot.has_partial = changes->snapshot.partial = self->budget.held_back;
     }

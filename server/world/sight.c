@@ -2,12 +2,36 @@
 // engine, so a request costs the same however many bodies have moved.
 #include "world/survey.h"
 
+bool world_limits_sight(const world *self)
+{
+    return self->terms.view_radius > 0;
+}
+
 void world_look_as(world *self, const char *player)
 {
-    self->looker = self->terms.view_radius > 0 ? player : NULL;
-    // With no memory for that, the player sees nothing.
+    self->looker = world_limits_sight(self) ? player : NULL;
     if (self->looker)
-        survey_catch_up(self->survey);
+        self->survey->knows_eyes = false;
+}
+
+// Once for a request, and only if it names or meets a body. With no memory, the player sees
+// nothing.
+static void find_eyes(const world *self, survey *known)
+{
+    const world_owner *owner = owners_find(&self->owners, self->looker);
+    wire_arena_release(&known->eye_arena);
+    known->eyes = owner && survey_catch_up(known)
+                      ? wire_arena_allocate(&known->eye_arena, owner->count, sizeof *known->eyes)
+                      : NULL;
+    known->eye_count = known->eyes ? owner->count : 0;
+    known->eye_owner = owner;
+    known->knows_eyes = true;
+    for (size_t i = 0; i < known->eye_count; i++) {
+        const registry_entry *own = registry_find_id(&self->bodies, owner->ids[i]);
+        orr_body_state state;
+        orr_body_get_state(self->system, world_handle(own), &state);
+        known->eyes[i] = state.position;
+    }
 }
 
 bool world_sees_at(const world *self, const registry_entry *body, orr_vec3 position,
@@ -15,21 +39,21 @@ bool world_sees_at(const world *self, const registry_entry *body, orr_vec3 posit
 {
     if (!self->looker)
         return true;
-    const survey *known = self->survey;
-    if (!body->survey_slot || !known->slots[body->survey_slot].placed)
+    survey *known = self->survey;
+    if (!known->knows_eyes)
+        find_eyes(self, known);
+    if (body->owner && body->owner == known->eye_owner)
+        return true;
+    if (!body->survey_slot)
         return false;
     const world_extent *extent = &known->slots[body->survey_slot].extent;
-    const world_owner *owner = owners_find(&self->owners, self->looker);
-    if (owner && body->owner == owner)
-        return true;
-    for (size_t i = 0; owner && i < owner->count; i++) {
-        const registry_entry *own = registry_find_id(&self->bodies, owner->ids[i]);
-        orr_body_state eye;
-        orr_body_get_state(self->system, world_handle(own), &eye);
-        if (world_extent_distance(extent, position, rotation, eye.position) <=
-            self->terms.view_radius)
+    const orr_vec3 centre = world_add_scaled(position, 1, world_rotate(rotation, extent->centre));
+    const double radius = self->terms.view_radius;
+    const double reach = radius + extent->radius;
+    for (size_t i = 0; i < known->eye_count; i++)
+        if (world_distance_squared(centre, known->eyes[i]) <= reach * reach &&
+            world_extent_distance(extent, position, rotation, known->eyes[i]) <= radius)
             return true;
-    }
     return false;
 }
 

@@ -86,8 +86,7 @@ static void place(survey *self, uint32_t slot, const orr_body_state *state)
         world_add_scaled(state->position, 1, world_rotate(state->rotation, body->extent.centre));
     body->moved_revision = self->world->revision;
     body->placed = true;
-    const orr_vec3 drift = world_difference(body->centre, body->anchor);
-    if (world_dot(drift, drift) < body->slack * body->slack)
+    if (world_distance_squared(body->centre, body->anchor) < body->slack * body->slack)
         return;
     body->anchor = body->centre;
     body->slack = slack_s * sqrt(world_dot(state->velocity, state->velocity));
@@ -260,9 +259,10 @@ survey *survey_hold(world *room)
                      .holders = 1,
                      .used = 1,
                      .tree.memory = &room->memory,
-                     .touch_arena.limit_bytes = room->memory.limit_bytes};
+                     .touch_arena.limit_bytes = room->memory.limit_bytes,
+                     .eye_arena.limit_bytes = room->memory.limit_bytes};
     room->survey = self;
-    if (!grow(self))
+    if (!grow(self) || !survey_catch_up(self))
         survey_drop(self);
     return room->survey;
 }
@@ -277,6 +277,7 @@ void survey_drop(survey *self)
     world_release(&room->memory, self->slots, block_size(self->capacity));
     ball_tree_release(&self->tree);
     wire_arena_release(&self->touch_arena);
+    wire_arena_release(&self->eye_arena);
     room->survey = NULL;
     free(self);
 }

@@ -55,6 +55,12 @@ typedef struct survey {
     world_touch *touches;
     size_t touch_count;
     uint64_t touch_revision;
+    /// The origins of the bodies that the world's `looker` owns.
+    bool knows_eyes;
+    const world_owner *eye_owner;
+    wire_arena eye_arena;
+    orr_vec3 *eyes;
+    size_t eye_count;
 } survey;
 
 /// Returns the world's survey, or null if memory is out.

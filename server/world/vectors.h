@@ -39,10 +39,15 @@ static inline orr_vec3 world_cross(orr_vec3 a, orr_vec3 b)
     return (orr_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-static inline double world_distance(orr_vec3 a, orr_vec3 b)
+static inline double world_distance_squared(orr_vec3 a, orr_vec3 b)
 {
     const orr_vec3 between = world_difference(a, b);
-    return sqrt(world_dot(between, between));
+    return world_dot(between, between);
+}
+
+static inline double world_distance(orr_vec3 a, orr_vec3 b)
+{
+    return sqrt(world_distance_squared(a, b));
 }
 
 /// By the quaternion (u, w): v + 2 w (u x v) + 2 u x (u x v).

@@ -1,6 +1,5 @@
 // An update checks the bodies that the client holds, and asks the survey's tree for newcomers. So
 // it takes time in proportion to the view, and not to the room.
-#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,78 +8,7 @@
 /// A body leaves a client's own area at this many times its radius, so that it does not flicker.
 static const double leaving_factor = 1.1;
 
-// Lists
-
-static int by_id(const void *left, const void *right)
-{
-    const registry_entry *const *a = left;
-    const registry_entry *const *b = right;
-    return ((*a)->id > (*b)->id) - ((*a)->id < (*b)->id);
-}
-
-static int by_time_of_going(const void *left, const void *right)
-{
-    const registry_entry *const *a = left;
-    const registry_entry *const *b = right;
-    const uint64_t times[] = {(*a)->handle ? UINT64_MAX : (*a)->changed_revision,
-                              (*b)->handle ? UINT64_MAX : (*b)->changed_revision};
-    return times[0] == times[1] ? by_id(left, right) : times[0] > times[1] ? 1 : -1;
-}
-
-void entry_list_sort(entry_list *self)
-{
-    if (self->count < 2)
-        return;
-    qsort(self->items, self->count, sizeof *self->items, by_id);
-    size_t kept = 1;
-    for (size_t i = 1; i < self->count; i++)
-        if (self->items[i] != self->items[kept - 1])
-            self->items[kept++] = self->items[i];
-    self->count = kept;
-}
-
-// Room in an arena doubles whenever the count is 0 or a power of 2.
-static bool append(entry_list *self, const registry_entry *entry, wire_arena *arena)
-{
-    if ((self->count & (self->count - 1)) == 0) {
-        const registry_entry **items =
-            wire_arena_allocate(arena, 2 * self->count + 1, sizeof *items);
-        if (!items)
-            return false;
-        for (size_t i = 0; i < self->count; i++)
-            items[i] = self->items[i];
-        self->items = items;
-    }
-    self->items[self->count++] = entry;
-    return true;
-}
-
-bool held_list_has(const held_list *self, uint32_t id)
-{
-    size_t first = 0;
-    for (size_t count = self->count; count > 1; count -= count / 2)
-        first += self->items[first + count / 2].id <= id ? count / 2 : 0;
-    return self->count > 0 && self->items[first].id == id;
-}
-
-static bool reserve(held_list *self, size_t count)
-{
-    if (count <= self->capacity)
-        return true;
-    const size_t capacity = count + count / 4;
-    world_held_body *items = realloc(self->items, capacity * sizeof *items);
-    if (items)
-        *self = (held_list){items, self->count, capacity};
-    return items != NULL;
-}
-
 // Areas
-
-static inline double distance_squared(orr_vec3 a, orr_vec3 b)
-{
-    const orr_vec3 between = world_difference(a, b);
-    return world_dot(between, between);
-}
 
 // Most bodies are settled by the ball about their extent.
 static inline bool contains(const world_view *self, const view_area *area, double radius,
@@ -92,7 +20,7 @@ static inline bool contains(const world_view *self, const view_area *area, doubl
     const double reach = radius + body->radius;
     for (size_t i = 0; body->placed && i < area->count; i++) {
         const view_centre *centre = &area->centres[i];
-        const double squared = distance_squared(centre->point, body->centre);
+        const double squared = world_distance_squared(centre->point, body->centre);
         if (squared <= radius * radius || centre->slot == slot ||
             (squared <= reach * reach &&
              world_extent_distance(&body->extent, body->body.state.position,
@@ -161,7 +89,7 @@ static bool adopt(world_view *self, uint64_t revision)
 {
     const world_link *all = &self->world->bodies.all;
     self->held.count = 0;
-    if (revision != WORLD_FROM_NOTHING && !reserve(&self->held, self->survey->used))
+    if (revision != WORLD_FROM_NOTHING && !held_list_reserve(&self->held, self->survey->used))
         return false;
     for (world_link *at = all->next; at != all; at = at->next) {
         const registry_entry *body = registry_entry_in_all(at);
@@ -181,7 +109,7 @@ static bool review_held(world_view *self, world_selection *selection, wire_arena
 {
     const double leaving_radius = leaving_factor * self->wanted.radius;
     const held_list before = self->held_before;
-    if (!reserve(&self->held, before.count))
+    if (!held_list_reserve(&self->held, before.count))
         return false;
     // In a large room most of the time would go in waiting for memory, one body after another.
     for (size_t i = 0; i < before.count; i++) {
@@ -196,13 +124,15 @@ static bool review_held(world_view *self, world_selection *selection, wire_arena
         body->visit = self->survey->visit;
         if (body->gone || !contains(self, &self->wanted, leaving_radius, slot) ||
             !is_allowed(self, slot)) {
-            if (!append(&selection->bodies.removed, body->entry, arena))
+            if (!entry_list_append(&selection->bodies.removed, body->entry, arena))
                 return false;
             continue;
         }
-        self->held.items[self->held.count++] = before.items[i];
+        world_held_body *kept = &self->held.items[self->held.count++];
+        *kept = before.items[i];
+        kept->owed = body->moved_revision > kept->told_revision ? &body->body : NULL;
         if (body->amended_revision > selection->revision &&
-            !append(&selection->bodies.changed, body->entry, arena))
+            !entry_list_append(&selection->bodies.changed, body->entry, arena))
             return false;
     }
     return true;
@@ -214,7 +144,7 @@ static bool consider(world_view *self, uint32_t slot, entry_list *added, wire_ar
     if (body->visit == self->survey->visit)
         return true;
     body->visit = self->survey->visit;
-    return !may_enter(self, slot) || append(added, body->entry, arena);
+    return !may_enter(self, slot) || entry_list_append(added, body->entry, arena);
 }
 
 static bool find_newcomers(world_view *self, entry_list *added, wire_arena *arena)
@@ -245,8 +175,8 @@ static bool find_brief(const world_view *self, world_selection *selection, wire_
          at = at->next) {
         const registry_entry *body = registry_entry_in_history(at);
         if (body->added_revision > selection->revision && may_enter(self, body->survey_slot) &&
-            !(append(&selection->bodies.added, body, arena) &&
-              append(&selection->bodies.removed, body, arena)))
+            !(entry_list_append(&selection->bodies.added, body, arena) &&
+              entry_list_append(&selection->bodies.removed, body, arena)))
             return false;
     }
     return true;
@@ -258,7 +188,7 @@ static bool take_in(world_view *self, entry_list added)
     size_t entering = 0;
     for (size_t i = 0; i < added.count; i++)
         entering += added.items[i]->handle != 0;
-    if (!reserve(&self->held, self->held.count + entering))
+    if (!held_list_reserve(&self->held, self->held.count + entering))
         return false;
     world_held_body *held = self->held.items;
     size_t old = self->held.count;
@@ -268,44 +198,22 @@ static bool take_in(world_view *self, entry_list added)
         while (body->handle && old > 0 && held[old - 1].id > body->id)
             held[--to] = held[--old];
         if (body->handle)
-            held[--to] = (world_held_body){.id = body->id, .slot = body->survey_slot};
+            held[--to] = (world_held_body){.id = body->id,
+                                           .slot = body->survey_slot,
+                                           .owed = &self->survey->slots[body->survey_slot].body};
     }
     return true;
-}
-
-static bool is_players(const world_view *self, uint32_t slot)
-{
-    bool found = false;
-    for (size_t i = 0; !found && i < self->allowed.count; i++)
-        found = self->allowed.centres[i].slot == slot;
-    return found;
-}
-
-static void find_owed(world_view *self)
-{
-    const view_area area = self->wanted;
-    for (size_t i = 0; i < self->held.count; i++) {
-        world_held_body *held = &self->held.items[i];
-        const surveyed_body *body = &self->survey->slots[held->slot];
-        held->owed = body->moved_revision > held->told_revision ? &body->body : NULL;
-        held->urgent = held->told_revision == WORLD_FROM_NOTHING ||
-                       (body->is_character && is_players(self, held->slot));
-        double nearest = area.count ? distance_squared(area.centres[0].point, body->centre) : 0;
-        for (size_t c = 1; held->owed && c < area.count; c++)
-            nearest = fmin(nearest, distance_squared(area.centres[c].point, body->centre));
-        held->distance_squared = nearest < (double)FLT_MAX ? (float)nearest : FLT_MAX;
-    }
 }
 
 static bool note_ended(world_view *self, entry_list *removed, wire_arena *arena)
 {
     self->ended = (entry_list){0};
     for (size_t i = 0; i < removed->count; i++)
-        if (!removed->items[i]->handle && !append(&self->ended, removed->items[i], arena))
+        if (!removed->items[i]->handle &&
+            !entry_list_append(&self->ended, removed->items[i], arena))
             return false;
     entry_list_sort(&self->ended);
-    if (self->ended.count > 0)
-        qsort(removed->items, removed->count, sizeof *removed->items, by_time_of_going);
+    entry_list_sort_by_going(removed);
     return true;
 }
 
@@ -333,7 +241,6 @@ bool world_view_update(world_view *self, uint64_t revision, wire_arena *arena,
         (selection.revision != self->revision && !adopt(self, selection.revision)) ||
         !find_areas(self, arena) || !select_bodies(self, &selection, arena))
         return false;
-    find_owed(self);
     self->revision = room->revision;
     return view_select_ties(self, &room->joints, &selection, arena) &&
            view_select_ties(self, &room->forces, &selection, arena) &&
@@ -348,6 +255,31 @@ world_held_body *world_view_bodies(world_view *self, size_t *count)
     return self->held.items;
 }
 
+static bool is_players(const world_view *self, uint32_t slot)
+{
+    bool found = false;
+    for (size_t i = 0; !found && i < self->allowed.count; i++)
+        found = self->allowed.centres[i].slot == slot;
+    return found;
+}
+
+bool world_view_is_urgent(const world_view *self, const world_held_body *held)
+{
+    return held->told_revision == WORLD_FROM_NOTHING ||
+           (self->survey->slots[held->slot].is_character && is_players(self, held->slot));
+}
+
+double world_view_distance_squared(const world_view *self, const world_held_body *held)
+{
+    const orr_vec3 middle = self->survey->slots[held->slot].centre;
+    double nearest = INFINITY;
+    for (size_t i = 0; i < self->wanted.count; i++) {
+        const double squared = world_distance_squared(self->wanted.centres[i].point, middle);
+        nearest = squared < nearest ? squared : nearest;
+    }
+    return nearest;
+}
+
 bool world_view_holds(const world_view *self, uint32_t id)
 {
     return held_list_has(&self->held, id);
@@ -355,11 +287,7 @@ bool world_view_holds(const world_view *self, uint32_t id)
 
 bool world_view_knows(const world_view *self, uint32_t id)
 {
-    if (world_view_holds(self, id))
-        return true;
-    const registry_entry *key = &(registry_entry){.id = id};
-    return self->ended.count > 0 &&
-           bsearch(&key, self->ended.items, self->ended.count, sizeof *self->ended.items, by_id);
+    return world_view_holds(self, id) || entry_list_has(&self->ended, id);
 }
 
 bool world_view_sees_point(const world_view *self, orr_vec3 point)
@@ -376,11 +304,6 @@ const world_touch *world_view_touches(world_view *self, uint32_t id, size_t *cou
 }
 
 // Lifetime
-
-bool world_limits_sight(const world *self)
-{
-    return self->terms.view_radius > 0;
-}
 
 static char *copy_of(const char *text)
 {

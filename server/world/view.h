@@ -40,10 +40,6 @@ typedef struct world_held_body {
     uint64_t told_revision, told_tick;
     /// As it now is, if its state may differ from that, and otherwise null.
     const world_body *owed;
-    /// From the nearest centre to the middle of its extent; 0 if there is no centre.
-    float distance_squared;
-    /// Its state must go now: it is new, or is the player's own character, which they predict.
-    bool urgent;
 } world_held_body;
 
 /// Moves the view on from the snapshot at `revision`, and fills in all of `changes` but the states.
@@ -55,6 +51,12 @@ bool world_view_update(world_view *self, uint64_t revision, wire_arena *arena,
 
 /// In order of id.
 world_held_body *world_view_bodies(world_view *self, size_t *count);
+
+/// Whether its state must go now: it is new, or is the player's own character, which they predict.
+bool world_view_is_urgent(const world_view *self, const world_held_body *held);
+
+/// From the nearest centre to the middle of its extent; infinite if there is no centre.
+double world_view_distance_squared(const world_view *self, const world_held_body *held);
 
 bool world_view_holds(const world_view *self, uint32_t id);
 

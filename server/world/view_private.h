@@ -42,10 +42,21 @@ struct world_view {
     entry_list ended;
 };
 
+/// The list starts as all zeros, and grows only by this. Returns false if the arena ran out.
+bool entry_list_append(entry_list *self, const registry_entry *entry, wire_arena *arena);
+
 /// Sorts by id, and leaves out repeats.
 void entry_list_sort(entry_list *self);
 
+/// Sorts by when they were removed, with those that are present last.
+void entry_list_sort_by_going(entry_list *self);
+
+/// Both are for a list in order of id.
+bool entry_list_has(const entry_list *self, uint32_t id);
 bool held_list_has(const held_list *self, uint32_t id);
+
+/// Returns false if memory is out.
+bool held_list_reserve(held_list *self, size_t count);
 
 /// Selects the joints or forces, once the bodies are selected. Returns false if the arena ran out.
 bool view_select_ties(const world_view *self, const registry *ties, world_selection *selection,

@@ -106,7 +106,7 @@ static bool populate(world *self, const Orrery__V1__Scene *scene, wire_error *er
     self->oldest_revision = ++self->revision;
     if (!world_load_players(self, scene, error))
         return false;
-    if (world_limits_sight(self) && !(survey_hold(self) && survey_catch_up(self->survey)))
+    if (world_limits_sight(self) && !survey_hold(self))
         return world_out_of_memory(&self->memory, error);
     return world_load_timeline(self, scene, error);
 }

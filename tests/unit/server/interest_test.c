@@ -262,6 +262,7 @@ static void a_tiny_budget_delays_no_spawn_and_loses_no_final_pose(void **state)
         assert_true(view_has(&clients[i]->view, CROWD + 1) && !view_has(&clients[i]->view, 1));
 
     rig_run_for(*state, 20 * NS_PER_S);
+    assert_false(clients[0]->snapshot->partial || clients[1]->snapshot->partial);
     wire_arena arena = {.limit_bytes = SIZE_MAX};
     world_changes all;
     assert_true(world_changes_since(room, WORLD_FROM_NOTHING, &arena, &all));
@@ -271,6 +272,26 @@ static void a_tiny_budget_delays_no_spawn_and_loses_no_final_pose(void **state)
         assert_near((double)seen->position[2], all.bodies[i / 2].state.position.z, 0.5 / 512);
     }
     wire_arena_release(&arena);
+}
+
+static void a_players_own_character_is_never_held_back(void **state)
+{
+    const world *room = open_crowd(*state, 0);
+    talker *admin = rig_member(*state, "field", "admin", 0);
+    ask(admin, "'command': {'spawn': {'owner': 'ann', 'position': [0, 9, 0], 'character': {}, "
+               "'velocity': [0, 1, 0], 'shapes': [{'capsule': {'radius': 1, 'half_height': 1}}]}}");
+    const uint64_t start = world_tick(room);
+    talker *player = rig_connect(*state);
+    tell(player, "'hello': {'version': 1, 'user': 'ann'}");
+    ask(player, "'join': {'room': 'field', 'role': 'player', 'interest': {'bytes_per_second': 1}}");
+    talker_await_snapshot(player, 0);
+    for (int i = 0; i < 10; i++) {
+        await_next(player);
+        assert_true(player->snapshot->partial);
+        assert_int_equal(player->snapshot->plain->n_ids, 1);
+        assert_near((double)view_get(&player->view, CROWD + 1)->position[1],
+                    9 + (double)(player->view.tick - start) / 60, 1e-4);
+    }
 }
 
 int main(void)
@@ -287,6 +308,7 @@ int main(void)
         rig_test(a_room_gets_its_memory_back_when_the_last_interest_goes),
         rig_test(a_budget_is_kept_and_spent_on_near_and_fast_bodies_but_starves_none),
         rig_test(a_tiny_budget_delays_no_spawn_and_loses_no_final_pose),
+        rig_test(a_players_own_character_is_never_held_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
