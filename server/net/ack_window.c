@@ -13,6 +13,8 @@
 #define LONGEST_BARE_TRIP_NS (500 * NS_PER_MS)
 /// A full window is drained if the bare round trip is older than this, since routes change.
 #define BARE_TRIP_LIFE_NS (5 * NS_PER_S)
+/// That is, one that this many of the last 16 snapshots have filled.
+#define FILLS_TO_DRAIN 4
 /// If one snapshot takes longer than this to pass, even one more behind it is too long a queue.
 #define SLOW_PASSAGE_NS (300 * NS_PER_MS)
 /// After at most this many single snapshots, two are tried again.
@@ -55,8 +57,10 @@ void ack_window_note_sent(ack_window *self, uint64_t tick, uint64_t now_ns)
     if (!self->flight || in_flight(self) == RING_SIZE)
         return;
     self->flight[self->sent++ % RING_SIZE] = (sent_snapshot){tick, now_ns, self->acknowledged};
-    if (in_flight(self) >= self->size && self->passage_ns == 0 && self->bare_trip_ns > 0 &&
-        now_ns - self->bare_trip_at_ns > BARE_TRIP_LIFE_NS)
+    self->fills = (uint16_t)(self->fills << 1 | (in_flight(self) >= self->size));
+    // One late packet fills it too, but not time after time.
+    if (__builtin_popcount(self->fills) >= FILLS_TO_DRAIN && self->passage_ns == 0 &&
+        self->bare_trip_ns > 0 && now_ns - self->bare_trip_at_ns > BARE_TRIP_LIFE_NS)
         self->draining = true;
 }
 

@@ -15,6 +15,8 @@ typedef struct ack_window {
     uint64_t sent, acknowledged;
     /// It is never more than a second's worth, and one.
     uint32_t size, largest_size;
+    /// A bit for each recent snapshot, set if it filled the window.
+    uint16_t fills;
     /// The round trip with nothing queued, and when that was last measured. 0 if it is unknown.
     uint64_t bare_trip_ns, bare_trip_at_ns;
     /// Whether the path is being left to empty, to measure that again.

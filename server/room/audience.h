@@ -37,8 +37,9 @@ struct room_member {
     LIST_ENTRY(room_member) in_stream;
     /// What its next snapshot has to announce.
     applied_mark applied;
-    /// How often it has fallen behind and come back.
-    uint32_t lapses;
+    /// How often in a row it has fallen behind again before its probation was over.
+    uint32_t relapses;
+    uint64_t probation_until;
 };
 
 typedef LIST_HEAD(stream_list, stream) stream_list;

@@ -15,9 +15,11 @@
 /// Bodies encoded for laggards: about a fifth of a core.
 #define LAGGARD_BODIES_PER_S 1000000
 #define LAGGARD_BURST_BODIES 25000
-/// A laggard has to keep up for a second before it goes back, and twice as long after each lapse,
-/// since the frame that takes it back may be enough to make it fall behind again.
-#define MOST_DOUBLINGS 5
+/// A laggard goes back to the shared stream once it has kept up for this long. The frame that takes
+/// it back may be what makes it fall behind, so each relapse within its probation doubles the time.
+#define KEEP_UP_MS 250
+#define PROBATION_MS 1000
+#define MOST_DOUBLINGS 7
 /// A compact keyframe waits this long to go with the shared stream's next snapshot. Otherwise the
 /// predictor's state has to follow it.
 #define KEYFRAME_WAIT_MS 50
@@ -184,6 +186,21 @@ static void merge(stream *from, stream *into)
         move_member(first_member(from), into);
 }
 
+static uint64_t tick_after(const publication *now, uint64_t duration_ms)
+{
+    return now->tick + (duration_ms * now->audience->tick_rate + 999) / 1000;
+}
+
+static void keep_apart(const publication *now, stream *laggard)
+{
+    room_member *member = first_member(laggard);
+    if (laggard->apart_until == 0 && now->tick >= member->probation_until)
+        member->relapses = 0;
+    else if (laggard->apart_until == 0 && member->relapses < MOST_DOUBLINGS)
+        member->relapses++;
+    laggard->apart_until = tick_after(now, (uint64_t)KEEP_UP_MS << member->relapses);
+}
+
 static bool waits_for(const publication *now, const stream *newcomers, const stream *shared)
 {
     return shared && shared->format.is_compact && stream_is_new(newcomers) && !now->paused &&
@@ -196,12 +213,9 @@ static bool waits_for(const publication *now, const stream *newcomers, const str
 static bool put_off(const publication *now, stream *follower, const stream *shared)
 {
     const uint32_t tick_rate = now->audience->tick_rate;
-    const room_member *member = first_member(follower);
-    follower->held_up = follower->member_count == 1 && !is_ready(now, member);
+    follower->held_up = follower->member_count == 1 && !is_ready(now, first_member(follower));
     if (follower->held_up) {
-        const uint32_t doublings =
-            member->lapses < MOST_DOUBLINGS ? member->lapses : MOST_DOUBLINGS;
-        follower->apart_until = now->tick + (tick_rate << doublings);
+        keep_apart(now, follower);
     } else if (is_affordable(now, follower) && !waits_for(now, follower, shared)) {
         return false;
     }
@@ -227,10 +241,13 @@ static bool serve_following(const publication *now, stream *follower, stream_lis
     if (!send_to_followers(now, follower, merges ? shared : NULL))
         return false;
     if (merges) {
-        first_member(follower)->lapses += follower->apart_until > 0;
+        first_member(follower)->probation_until = tick_after(now, PROBATION_MS);
         merge(follower, shared);
+    } else if (keeps_up && !shared) {
+        follower->apart_until = 0;
+        stream_move(follower, &self->shared);
     } else {
-        stream_move(follower, keeps_up && !shared ? &self->shared : served);
+        stream_move(follower, served);
     }
     return true;
 }

@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+/// A client's changes of interest may have this many bodies described a second: 4% of a core.
+#define WIDENING_BODIES_PER_S 20000
+
 bool stream_format_equals(stream_format a, stream_format b)
 {
     return a.rate == b.rate && a.is_compact == b.is_compact && a.velocities == b.velocities &&
@@ -143,12 +146,15 @@ parcel *stream_encode(stream *self, const audience *room, bool paused, const str
     wire_arena_release(&arena);
     if (!made)
         return NULL;
+    const bool has_widened = self->interest_has_changed && !changes.snapshot.keyframe;
+    const uint64_t rest_ticks =
+        has_widened ? changes.snapshot.n_added_bodies * room->tick_rate / WIDENING_BODIES_PER_S : 0;
     self->interest_has_changed = false;
     cost->bytes = made->frame->size;
     self->place =
         (stream_place){world_revision(room->world), made->tick,
                        self->format.events ? event_log_end(&room->log) : NO_EVENT_OWED, paused};
-    stream_schedule(self, made->tick, room->tick_rate);
+    stream_schedule(self, made->tick + rest_ticks, room->tick_rate);
     return made;
 }
 

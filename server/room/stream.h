@@ -29,7 +29,7 @@ typedef struct stream {
     size_t member_count;
     /// Snapshot k is for the first tick that is k / rate seconds or more after `first_tick`.
     uint64_t first_tick, next_tick;
-    /// A laggard stays apart until this tick.
+    /// A laggard stays apart until this tick. 0 for one that has not been held up.
     uint64_t apart_until;
     /// Whether a snapshot is overdue because its member's gate was shut.
     bool held_up;

@@ -234,6 +234,26 @@ static void a_compact_newcomer_gets_the_predictors_state_in_its_keyframe(void **
     assert_null(late->snapshot->plain);
 }
 
+static void each_relapse_doubles_the_time_until_a_client_shares_frames_again(void **state)
+{
+    rig *server = *state;
+    open_crowd(server, 20);
+    talker *steady = compact_member(server);
+    talker *fitful = compact_member(server);
+    const uint64_t calms_s[] = {2, 0, 0, 0, 2}, waits_ms[] = {250, 500, 1000, 2000, 250};
+    for (size_t i = 0; i < 5; i++) {
+        rig_run_for(server, calms_s[i] * NS_PER_S);
+        rig_let_read(fitful, 0);
+        rig_run_for(server, 200 * NS_PER_MS);
+        rig_let_read(fitful, SIZE_MAX);
+        uint64_t waited_ms = 0;
+        for (; waited_ms < 9000 && link_of(fitful)->last_frame != link_of(steady)->last_frame;
+             waited_ms += 10)
+            rig_run_for(server, 10 * NS_PER_MS);
+        assert_in_range(waited_ms, waits_ms[i] - 40, waits_ms[i] + 80);
+    }
+}
+
 static uint32_t removals_seen;
 
 static void count_removals(talker *client, const Orrery__V1__Snapshot *snapshot)
@@ -346,6 +366,7 @@ int main(void)
         rig_test(a_quarter_rate_reader_on_a_direct_link_sees_fresh_state),
         rig_test(one_of_ten_that_stalls_for_a_minute_costs_nothing_and_comes_back),
         rig_test(a_compact_newcomer_gets_the_predictors_state_in_its_keyframe),
+        rig_test(each_relapse_doubles_the_time_until_a_client_shares_frames_again),
         rig_test(a_stalled_client_hears_of_every_body_that_came_and_went),
         rig_test(a_stalled_client_is_dismissed_before_its_removals_fill_the_room),
         rig_test(a_client_that_joins_again_and_again_without_reading_queues_no_keyframes),
