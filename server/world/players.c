@@ -58,13 +58,25 @@ static bool check_numbers(const Orrery__V1__Players *players, wire_error *error)
            CHECK_RANGE(players, max_spawn_mass, LARGEST_LIMIT, error);
 }
 
+/// As a field's name, a command's may be in lowerCamelCase.
+static bool spells(const char *given, const char *name)
+{
+    for (; *name; name++, given++) {
+        if (*name == '_' && *given == name[1] - 'a' + 'A')
+            name++;
+        else if (*given != *name)
+            return false;
+    }
+    return *given == '\0';
+}
+
 static bool read_command(const char *name, uint64_t *commands, wire_error *error)
 {
     const ProtobufCMessageDescriptor *schema = &orrery__v1__command__descriptor;
     wire_guess guess = {.typed = name};
     for (size_t i = 0; i < schema->n_fields; i++) {
         const ProtobufCFieldDescriptor *field = &schema->fields[i];
-        const bool is_named = strcmp(field->name, name) == 0;
+        const bool is_named = spells(name, field->name);
         if (!player_commands_include(GRANTABLE_COMMANDS, field->id)) {
             if (is_named)
                 return wire_fail(error, WIRE_CODE(INVALID),

@@ -110,12 +110,14 @@ static void a_bad_token_is_refused_at_once_and_never_shown(void **state)
     assert_null(strstr(server.log, KEY));
 }
 
-static void a_token_for_a_template_plays_the_built_in_game_only(void **state)
+static void a_token_for_a_template_finds_the_built_in_game_and_no_room(void **state)
 {
     (void)state;
     const text ann = MINT("--user", "ann", "--role", "player", "--template", "ball");
-    ORRERY(0, "--token", ann.text, "watch", "match", "--template", "ball", "--role", "player",
-           "--json", "--count", "1");
+    const json_t *listing = parse_json(ORRERY(0, "--token", ann.text, "rooms", "--json")->output);
+    assert_int_equal(json_array_size(json_object_get(listing, "rooms")), 0);
+    assert_string_equal(json_string_value(json_array_get(json_object_get(listing, "templates"), 0)),
+                        "ball");
     REFUSED("does not allow the room", "--token", ann.text, "watch", "yard", "--count", "1");
 }
 
@@ -129,7 +131,7 @@ static void the_operator_s_templates_and_scripts_are_served(void **state)
     snprintf(template, sizeof template, "duel=%s", save("plain.json", "{}").text);
     restart_with(ARGUMENTS("--rules", script.text, "--template", template));
     ORRERY(0, "create", "late", scene.text);
-    ORRERY(0, "watch", "match", "--template", "duel", "--role", "player", "--json", "--count", "1");
+    assert_contains(ORRERY(0, "rooms")->output, "Templates: ball, duel");
 }
 
 static void a_secret_that_is_missing_or_blank_stops_both_programs(void **state)
@@ -157,7 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SECRET_TEST(each_role_can_do_its_part_and_no_more),
         SECRET_TEST(a_bad_token_is_refused_at_once_and_never_shown),
-        SECRET_TEST(a_token_for_a_template_plays_the_built_in_game_only),
+        SECRET_TEST(a_token_for_a_template_finds_the_built_in_game_and_no_room),
         LAB_TEST(the_operator_s_templates_and_scripts_are_served),
         LAB_TEST(a_secret_that_is_missing_or_blank_stops_both_programs),
     };

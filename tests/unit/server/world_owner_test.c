@@ -137,7 +137,7 @@ static void bad_terms_are_refused_with_their_place(void **state)
     SCENE_REFUSED(INVALID, "players.max_force", {"players": {"max_force": 1e200}});
     SCENE_REFUSED(INVALID, "players.max_command_rate", {"players": {"max_command_rate": 0}});
     SCENE_REFUSED(INVALID, "players.commands[1]: unknown command \"impluse\"",
-                  {"players": {"commands": ["steer", "impluse"]}});
+                  {"players": {"commands": ["setForce", "impluse"]}});
     SCENE_REFUSED(INVALID, "players.commands[0]: \"add_force\" is only for admins",
                   {"players": {"commands": ["add_force"]}});
 }
