@@ -112,7 +112,7 @@ static int random_number(lua_State *lua)
     // It wraps to 0 for the whole range.
     const uint64_t choices = (uint64_t)high - (uint64_t)low + 1;
     const uint64_t bits = draw(lua);
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + (choices ? bits % choices : bits)));
+    lua_pushinteger(lua, (lua_Integer)(choices ? (uint64_t)low + bits % choices : bits));
     return 1;
 }
 

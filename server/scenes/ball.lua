@@ -58,8 +58,9 @@ function on_message(user, kind, aim)
   local player = private.players[user]
   local kicker, ball = room.body(player.body), room.body("ball")
   if not kicker or not ball or room.tick() < player.next_kick then return end
-  local x, z = ball.position[1] - kicker.position[1], ball.position[3] - kicker.position[3]
-  if x * x + z * z > REACH * REACH then return end
+  local from, to = kicker.position, ball.position
+  local x, y, z = to[1] - from[1], to[2] - from[2], to[3] - from[3]
+  if x * x + y * y + z * z > REACH * REACH then return end
   aim = type(aim) == "table" and aim.direction or aim
   if type(aim) == "table" and type(aim[1]) == "number" and type(aim[3]) == "number" then
     x, z = aim[1], aim[3]

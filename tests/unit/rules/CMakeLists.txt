@@ -1,0 +1,10 @@
+# Game state and Lua rules, on a world with no room around it.
+test_topics(topics)
+add_library(rules_fixture OBJECT rules_fixture.c)
+orrery_target(rules_fixture)
+target_include_directories(rules_fixture PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(rules_fixture PUBLIC world_fixture)
+foreach(topic ${topics})
+  orrery_test(rules_${topic} SOURCES ${topic}_test.c LIBRARIES rules_fixture world_fixture LABELS unit)
+endforeach()
+target_compile_definitions(test_rules_files PRIVATE MANUAL_DIR="${PROJECT_SOURCE_DIR}/docs")
