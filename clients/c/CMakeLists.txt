@@ -24,10 +24,13 @@ set_target_properties(orrery_client PROPERTIES
   VERSION "${PROJECT_VERSION}" SOVERSION "${PROJECT_VERSION_MAJOR}"
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
-add_executable(orrery_push_crate example/push_crate.c)
-orrery_target(orrery_push_crate)
-target_compile_definitions(orrery_push_crate PRIVATE _POSIX_C_SOURCE=200809L)
-target_link_libraries(orrery_push_crate PRIVATE orrery::client PkgConfig::CLIENT_LIBUV)
+foreach(example push_crate ball_bot)
+  add_executable(orrery_${example} example/${example}.c)
+  orrery_target(orrery_${example})
+  target_compile_definitions(orrery_${example} PRIVATE _POSIX_C_SOURCE=200809L)
+  target_link_libraries(orrery_${example} PRIVATE orrery::client PkgConfig::CLIENT_LIBUV)
+endforeach()
+target_link_libraries(orrery_ball_bot PRIVATE PkgConfig::JANSSON m)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/orrery-client")
 install(TARGETS orrery_client EXPORT orrery-client INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
