@@ -214,11 +214,8 @@ static void on_rejoin_refused(orr_client *client, const Orrery__V1__Error *refus
 {
     orr_client_event event = {.kind = ORR_CLIENT_EVENT_ROOM_CLOSED};
     describe_error(&event, refusal);
-    const bool can_unfollow =
-        event.status == ORR_CLIENT_NO_SUCH_BODY && !client->stay.lost_followed_body;
-    client->stay.lost_followed_body |= can_unfollow;
     // The join's number can be used only once on a connection, so another try needs another.
-    if (can_unfollow || may_pass(event.status)) {
+    if (may_pass(event.status)) {
         wait_to_redial(client, event.status, event.message);
         return;
     }

@@ -37,7 +37,6 @@ bool stay_begin(orr_client *client, pending_request *request, const Orrery__V1__
 void stay_keep_interest(orr_client *client, pending_request *request)
 {
     take_packed(&client->stay.interest, request);
-    client->stay.lost_followed_body = false;
 }
 
 static Orrery__V1__ClientMessage *unpack(packed_request packed, wire_arena *arena)
@@ -48,19 +47,6 @@ static Orrery__V1__ClientMessage *unpack(packed_request packed, wire_arena *aren
                                 (wire_bytes){packed.bytes, packed.size}, WIRE_LENIENT, arena,
                                 &message, &error) == WIRE_DECODED;
     return ok ? (Orrery__V1__ClientMessage *)message : NULL;
-}
-
-// The centre stays where the body was last seen. If it has gone from the mirror too, there is none.
-static void stop_following(const orr_client *client, Orrery__V1__Interest *interest)
-{
-    const Orrery__V1__Ref *ref = interest->body;
-    const orr_client_body *body = orr_client_find_body(
-        client, ref->key_case == ORRERY__V1__REF__KEY_NAME ? orr_client_by_name(ref->name)
-                                                           : orr_client_by_id(ref->id));
-    interest->body = NULL;
-    interest->point = body ? (double *)body->pose.position : NULL;
-    interest->n_point = body ? 3 : 0;
-    interest->has_radius = interest->has_radius && body;
 }
 
 static bool send_rejoin(orr_client *client, wire_arena *arena)
@@ -74,8 +60,6 @@ static bool send_rejoin(orr_client *client, wire_arena *arena)
     Orrery__V1__Join *join = message->join;
     if (change)
         join->interest = change->set_interest;
-    if (stay->lost_followed_body && join->interest && join->interest->body)
-        stop_following(client, join->interest);
     // It is this room or none: a template would make another.
     join->room = client->mirror.name;
     join->template_ = NULL;

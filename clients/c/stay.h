@@ -15,8 +15,6 @@ typedef struct room_stay {
     uint64_t join_sequence;
     /// Null for a spectator.
     char *seat;
-    /// The server has said that the body which the interest follows is gone.
-    bool lost_followed_body;
     /// Whether this connection has brought a snapshot.
     bool streaming;
     /// The room to enter once the mirror has told of its old bodies. It is in the client's arena.

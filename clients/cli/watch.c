@@ -19,7 +19,7 @@ typedef struct watcher {
     signal_set signals;
     /// Whether to draw on the alternate screen, and whether it is showing.
     bool live, on_screen;
-    bool connected, follows_name;
+    bool connected;
     /// Whether the mirror holds a snapshot from this connection.
     bool streaming;
     uint64_t tick, snapshots;
@@ -79,11 +79,21 @@ static void finish(watcher *self, int exit_code)
     signals_close(&self->signals);
 }
 
+// To follow a body that is yet to come is allowed, but more often it is a slip.
+static void warn_of_missing_centre(const watcher *self)
+{
+    const char *followed = self->call->flags[FLAG_FOLLOW].text;
+    if (followed && !orr_client_find_body(self->client, body_operand(followed)))
+        fail("warning: there is no body %s to follow yet", wire_quote(followed).text);
+}
+
 static void on_snapshot(watcher *self, const orr_client_event *event)
 {
     const invocation *call = self->call;
     if (!self->streaming && self->snapshots > 0 && !self->live)
         fputs("orrery: reconnected\n", stderr);
+    if (self->snapshots == 0)
+        warn_of_missing_centre(self);
     self->streaming = true;
     self->tick = event->tick;
     self->paused = event->paused;
@@ -124,8 +134,6 @@ static void join(watcher *self)
     orr_client_interest_def interest;
     orr_client_join_def def =
         link_stream(call, call->operands[0], role ? role : ORR_CLIENT_ROLE_SPECTATOR, &interest);
-    if (self->follows_name)
-        interest.body = orr_client_by_name(call->flags[FLAG_FOLLOW].text);
     def.velocities = true;
     def.events = call->flags[FLAG_EVENTS].given;
     // This fails only if the connection has ended, which is the next event.
@@ -147,10 +155,6 @@ static void on_event(void *user, orr_client *client, const orr_client_event *eve
         print_incident(client, event, call->flags[FLAG_JSON].given);
     } else if (event->kind == ORR_CLIENT_EVENT_DROPPED) {
         on_drop(self, event);
-    } else if (event->status == ORR_CLIENT_NO_SUCH_BODY && call->flags[FLAG_FOLLOW].given &&
-               !self->follows_name) {
-        self->follows_name = true;
-        join(self);
     } else if (event->status != ORR_CLIENT_OK) {
         leave_screen(self);
         finish(self, fail_for_event(call, event, NULL));

@@ -212,8 +212,9 @@ static void watch_is_sent_only_what_is_near_its_centre(void **state)
                              "--radius", "2", "--budget", "5000")
                           ->output);
     assert_true(body_named(line, "crate") && !body_named(line, "ball"));
-    assert_contains(ORRERY(1, "watch", "lab", "--follow", "ghost", "--radius", "1")->errors,
-                    "ghost");
+    assert_contains(
+        ORRERY(0, "watch", "lab", "--count=1", "--follow", "ghost", "--radius", "1")->errors,
+        "ghost");
     ORRERY(2, "watch", "lab", "--follow", "ball", "--at", "0", "0", "0");
     ORRERY(2, "watch", "lab", "--role", "king");
 }
