@@ -185,7 +185,8 @@ const command commands[] = {
      "  openssl rand -hex 32 > secret\n"
      "  orrery-server --secret-file secret &\n"
      "  export ORRERY_TOKEN=$(orrery token --secret-file secret --user ann --role player)\n"
-     "  orrery impulse yard crate 60 80 0\n",
+     "  orrery impulse yard crate 60 80 0\n"
+     "  orrery token --secret-file secret --user bob --role spectator --room yard\n",
      TAKES(0),
      FLAG_BIT(FLAG_SECRET_FILE) | FLAG_BIT(FLAG_ROLE) | FLAG_BIT(FLAG_ROOM) |
          FLAG_BIT(FLAG_TEMPLATE) | FLAG_BIT(FLAG_EXPIRES_IN),
