@@ -68,14 +68,20 @@ static bool give_nearest(const answer *self, const orr_query_hit *found, const b
     if (!found->body.value)
         return give_hits(self, NULL, 0, false);
     Orrery__V1__QueryHit hit = name_shape(found->user_data, found->shape);
-    const registry_entry *body = body_of(self, found->user_data);
-    const Orrery__V1__Body *former = body ? NULL : body_form_describe(form, self->arena);
-    hit.body_name = body ? name_of(self, body) : former ? former->name : NULL;
+    const geometry_set *geometries = NULL;
+    if (form) {
+        const Orrery__V1__Body *described = body_form_describe(form, self->arena);
+        hit.body_name = described ? described->name : NULL;
+        geometries = form->geometries;
+    } else {
+        const registry_entry *body = body_of(self, found->user_data);
+        hit.body_name = name_of(self, body);
+        geometries = body->geometries;
+    }
     SET_FIELD(hit, distance, found->distance);
     SET_VECTOR(self, hit, point, found->point);
     SET_VECTOR(self, hit, normal, found->normal);
-    const stored_geometry *geometry =
-        geometry_set_at(form ? form->geometries : body->geometries, found->shape);
+    const stored_geometry *geometry = geometry_set_at(geometries, found->shape);
     hit.has_triangle = geometry && geometry->triangles > 0;
     hit.triangle = found->triangle;
     hit.has_depth = found->depth > 0;

@@ -3,7 +3,7 @@
 #include "far_player.h"
 
 #define FRAME_MS 8
-#define FRAMES_A_SECOND (1000 / FRAME_MS)
+#define FRAMES_A_SECOND 125
 
 static far_player ann;
 

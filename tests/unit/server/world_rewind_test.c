@@ -1,5 +1,6 @@
 // Rays cast into the past, against formulas and against rays that were cast at the time.
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "world_fixture.h"
 
@@ -20,7 +21,8 @@ typedef struct ray {
 // Null if it is refused. With no hit, the body is 0.
 static const Orrery__V1__QueryHit *try_cast(world *room, ray line, double tick)
 {
-    static const Orrery__V1__QueryHit miss = ORRERY__V1__QUERY_HIT__INIT;
+    static double nowhere[3];
+    static const Orrery__V1__QueryHit miss = {.point = nowhere, .normal = nowhere};
     char *red = "red";
     Orrery__V1__Ref ignored = ORRERY__V1__REF__INIT;
     ignored.key_case = ORRERY__V1__REF__KEY_ID;
@@ -52,7 +54,7 @@ static Orrery__V1__QueryHit cast(world *room, ray line, double tick)
     if (hit)
         return *hit;
     fail_msg("%s", the.error.message);
-    return (Orrery__V1__QueryHit){0};
+    abort();
 }
 
 static const ray along_x = {.origin = {-10, 0, 0}, .direction = {3, 0, 0}};
