@@ -198,6 +198,21 @@ static void refused_steering_is_undone_and_is_not_predicted_until_it_is_accepted
     assert_near(worst_error(frame_count - 40, frame_count - 20), 0, 0.02);
 }
 
+static void an_input_that_is_held_up_is_replayed_until_the_server_has_applied_it(void **state)
+{
+    start(state, LEVEL(""), NULL);
+    ann.link = (far_link){.delay_ms = 45, .loss = 1, .resend_ms = 500};
+    orr_client_drive(ann.client, orr_client_by_id(1), (double[]){5, 0, 0}, true, far_now_us(&ann));
+    far_run_ms(&ann, 0);
+    ann.link = link;
+    const orr_client_prediction *now = drive_ms(320, 5, 0, false);
+    assert_near(far_true_position(&ann, 1).x, 0, 1e-4);
+    // It stays 0.15 s into the jump that is still to come, where it would by now be 0.3 s.
+    assert_true(!now->on_ground && now->velocity[0] > 1 && now->velocity[1] > 3);
+    drive_ms(1400, 5, 0, false);
+    assert_near(worst_error(frame_count - 40, frame_count - 25), 0, 0.02);
+}
+
 static void inputs_that_come_late_or_meet_a_drop_are_made_good(void **state)
 {
     start(state, LEVEL(""), NULL);
@@ -220,6 +235,7 @@ int main(void)
         far_test(it_climbs_a_ramp_and_falls_from_its_end),
         far_test(a_knock_is_smoothed_and_a_teleport_is_shown_at_once),
         far_test(refused_steering_is_undone_and_is_not_predicted_until_it_is_accepted),
+        far_test(an_input_that_is_held_up_is_replayed_until_the_server_has_applied_it),
         far_test(inputs_that_come_late_or_meet_a_drop_are_made_good),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
