@@ -19,8 +19,8 @@
 #define SLOW_PASSAGE_NS (300 * NS_PER_MS)
 /// After at most this many single snapshots, two are tried again.
 #define SINGLE_RUN 32
-/// A second's worth at the highest rate, and a few that a room sends before it sees its gate shut.
-#define RING_SIZE 256
+/// A room may send a few more before it sees its gate shut.
+#define SPARE_ENTRIES 16
 
 typedef struct sent_snapshot {
     uint64_t tick, at_ns;
@@ -38,6 +38,11 @@ static uint64_t in_flight(const ack_window *self)
     return self->sent - self->acknowledged;
 }
 
+static size_t ring_size(const ack_window *self)
+{
+    return self->largest_size + SPARE_ENTRIES;
+}
+
 static uint32_t size_for(const ack_window *self, uint64_t snapshots)
 {
     return (uint32_t)least(snapshots + 1, self->largest_size);
@@ -45,18 +50,19 @@ static uint32_t size_for(const ack_window *self, uint64_t snapshots)
 
 void ack_window_restart(ack_window *self, uint32_t snapshot_rate)
 {
-    self->acknowledged = self->sent;
-    self->draining = false;
-    self->passage_ns = 0;
-    self->largest_size = snapshot_rate + 1;
+    free(self->flight);
+    *self = (ack_window){.is_in_use = self->is_in_use, .largest_size = snapshot_rate + 1};
     self->size = size_for(self, snapshot_rate * FIRST_TRIP_NS / NS_PER_S);
 }
 
 void ack_window_note_sent(ack_window *self, uint64_t tick, uint64_t now_ns)
 {
-    if (!self->flight || in_flight(self) == RING_SIZE)
+    if (self->is_in_use && !self->flight)
+        self->flight = malloc(ring_size(self) * sizeof *self->flight);
+    if (!self->flight || in_flight(self) == ring_size(self))
         return;
-    self->flight[self->sent++ % RING_SIZE] = (sent_snapshot){tick, now_ns, self->acknowledged};
+    self->flight[self->sent++ % ring_size(self)] =
+        (sent_snapshot){tick, now_ns, self->acknowledged};
     self->fills = (uint16_t)(self->fills << 1 | (in_flight(self) >= self->size));
     // One late packet fills it too, but not time after time.
     if (__builtin_popcount(self->fills) >= FILLS_TO_DRAIN && self->passage_ns == 0 &&
@@ -88,27 +94,20 @@ static void resize(ack_window *self, uint64_t trip_ns, uint64_t delivered, uint6
         self->size = grown;
 }
 
-/// A client that did not say so from the start may acknowledge as seldom as twice a second.
-static bool start(ack_window *self, uint64_t tick)
+void ack_window_acknowledge(ack_window *self, uint64_t tick, uint64_t now_ns)
 {
-    if (tick > 0)
+    // A client that did not say so from the start may acknowledge as seldom as twice a second.
+    if (!self->is_in_use && tick > 0)
         self->size = size_for(self, self->largest_size / 2);
-    self->flight = malloc(RING_SIZE * sizeof *self->flight);
-    return self->flight != NULL;
-}
-
-bool ack_window_acknowledge(ack_window *self, uint64_t tick, uint64_t now_ns)
-{
-    if (!self->flight)
-        return start(self, tick);
+    self->is_in_use = true;
     const uint64_t before = self->acknowledged;
-    while (in_flight(self) > 0 && self->flight[self->acknowledged % RING_SIZE].tick <= tick)
+    while (in_flight(self) > 0 && self->flight[self->acknowledged % ring_size(self)].tick <= tick)
         self->acknowledged++;
     const uint64_t batch = self->acknowledged - before;
     if (batch == 0)
-        return true;
+        return;
 
-    const sent_snapshot *newest = &self->flight[(self->acknowledged - 1) % RING_SIZE];
+    const sent_snapshot *newest = &self->flight[(self->acknowledged - 1) % ring_size(self)];
     const uint64_t trip_ns = now_ns - newest->at_ns + 1;
     const uint64_t delivered = self->acknowledged - newest->acknowledged;
     const uint64_t spacing_ns = now_ns - self->acknowledged_at_ns;
@@ -127,7 +126,6 @@ bool ack_window_acknowledge(ack_window *self, uint64_t tick, uint64_t now_ns)
     else if (trip_ns < self->passage_ns / 2 || trip_ns <= SLOW_PASSAGE_NS ||
              self->acknowledged % SINGLE_RUN == 0)
         self->passage_ns = 0;
-    return true;
 }
 
 bool ack_window_is_full(const ack_window *self)

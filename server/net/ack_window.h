@@ -10,7 +10,8 @@
 
 /// All zeros is that of a client that has not acknowledged, and is not held back.
 typedef struct ack_window {
-    /// A ring, from `acknowledged` to `sent`. Null until the first acknowledgement.
+    bool is_in_use;
+    /// A ring, from `acknowledged` to `sent`. Null until it is needed.
     struct sent_snapshot *flight;
     uint64_t sent, acknowledged;
     /// It is never more than a second's worth, and one.
@@ -29,10 +30,10 @@ typedef struct ack_window {
 /// Forgets another room's snapshots, and makes room for a first round trip at this rate.
 void ack_window_restart(ack_window *self, uint32_t snapshot_rate);
 
+/// If memory is out, the snapshot is not counted.
 void ack_window_note_sent(ack_window *self, uint64_t tick, uint64_t now_ns);
 
-/// Returns false if memory is out.
-bool ack_window_acknowledge(ack_window *self, uint64_t tick, uint64_t now_ns);
+void ack_window_acknowledge(ack_window *self, uint64_t tick, uint64_t now_ns);
 
 bool ack_window_is_full(const ack_window *self);
 

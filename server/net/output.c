@@ -197,9 +197,8 @@ void output_acknowledge(connection *self, uint64_t tick)
     if (tick > output->sent_tick)
         return;
     const bool was_full = ack_window_is_full(&output->window);
-    if (!ack_window_acknowledge(&output->window, tick, hub_now_ns(self->hub)))
-        connection_drop(self);
-    else if (was_full != ack_window_is_full(&output->window))
+    ack_window_acknowledge(&output->window, tick, hub_now_ns(self->hub));
+    if (was_full != ack_window_is_full(&output->window))
         connection_touch(self);
 }
 
