@@ -14,6 +14,8 @@ typedef struct run {
     world *world;
     orr_workspace *workspace;
     FILE *out, *err;
+    /// Of the game state that has been printed.
+    uint64_t game_revision;
 } run;
 
 static void warn_of_skip(void *user, const wire_error *error)
@@ -60,6 +62,24 @@ static bool print_events(const run *self, wire_error *error)
     if (!printed)
         wire_fail(error, WIRE_CODE(ROOM_FAILED), "cannot write an event: %s", strerror(errno));
     wire_arena_release(&arena);
+    return printed;
+}
+
+static bool print_game_state(run *self, wire_error *error)
+{
+    if (!self->options->events)
+        return true;
+    wire_arena arena = {.limit_bytes = SIZE_MAX};
+    Orrery__V1__Snapshot changes = ORRERY__V1__SNAPSHOT__INIT;
+    bool printed =
+        world_game_changes(world_game_of(self->world), self->game_revision, &arena, &changes);
+    for (size_t i = 0; printed && i < changes.n_game_state; i++)
+        printed = wire_json_write_as(self->out, "game_state", &changes.game_state[i]->base);
+    if (!printed)
+        wire_fail(error, WIRE_CODE(ROOM_FAILED), "cannot write the game's state: %s",
+                  strerror(errno));
+    wire_arena_release(&arena);
+    self->game_revision = world_revision(self->world);
     return printed;
 }
 
@@ -111,6 +131,8 @@ static bool advance_to(run *self, uint64_t tick, wire_error *error)
             return false;
         if (!rules_after_step(rules_of(self->world), error))
             return wire_error_in_source(error, self->options->scene_path);
+        if (!print_game_state(self, error))
+            return false;
         world_forget_before(self->world, world_revision(self->world));
         world_skip_to(self->world, tick);
     }
@@ -132,13 +154,15 @@ static bool run_to_end(run *self, wire_error *error)
 int simulate(const simulate_options *options, orr_workspace *workspace, FILE *out, FILE *err)
 {
     wire_error error;
-    run self = {options, scene_load_file(options->scene_path, &options->settings, &error),
-                workspace, out, err};
+    run self = {options,   scene_load_file(options->scene_path, &options->settings, &error),
+                workspace, out,
+                err,       WORLD_FROM_NOTHING};
     if (self.world) {
         print_warnings(&self);
         rules_set_host(rules_of(self.world), &(rules_host){print_message, print_for_script, &self});
     }
-    const bool finished = self.world && run_to_end(&self, &error);
+    const bool finished =
+        self.world && print_game_state(&self, &error) && run_to_end(&self, &error);
     if (!finished)
         fprintf(err, "%s\n", error.message);
     world_destroy(self.world);

@@ -11,8 +11,8 @@ typedef struct simulate_options {
     uint64_t ticks;
     /// Also print tick 0 and each multiple of this. With 0, only the last tick is printed.
     uint64_t every;
-    /// Also print each event and each message from the rules, on a line of its own,
-    /// before the state line of its tick.
+    /// Also print each event, message and change to the public state, on a line of its own, before
+    /// the state line of its tick.
     bool events;
     world_settings settings;
 } simulate_options;

@@ -49,6 +49,16 @@ int script_fail_for_memory(lua_State *lua)
                   script_of(lua)->budget.max_bytes);
 }
 
+bool script_try(lua_State *lua, int argument_count, int result_count)
+{
+    const int status = lua_pcall(lua, argument_count, result_count, 0);
+    if (status == LUA_ERRMEM)
+        script_fail_for_memory(lua);
+    if (script_of(lua)->budget.exceeded)
+        lua_error(lua);
+    return status == LUA_OK;
+}
+
 static uint64_t read_ns(clockid_t clock)
 {
     struct timespec now = {0};

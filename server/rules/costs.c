@@ -25,9 +25,11 @@ static int scan(lua_State *lua)
 static int repeat(lua_State *lua)
 {
     const double count = (double)luaL_checkinteger(lua, 2);
-    if (count * (size_of(lua, 1) + size_of(lua, 3)) - size_of(lua, 3) > MAX_STRING_BYTES)
+    const double piece = size_of(lua, 1) + size_of(lua, 3);
+    if (count * piece - size_of(lua, 3) > MAX_STRING_BYTES)
         script_of(lua)->budget.made_long_string = true;
-    return proceed(lua, count / 2);
+    // With nothing to repeat, it allocates nothing and still loops.
+    return proceed(lua, piece > 0 ? count / BYTES_PER_INSTRUCTION / 4 : count);
 }
 
 static int format(lua_State *lua)

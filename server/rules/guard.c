@@ -134,8 +134,6 @@ static bool is_new(const search *self, const void *address)
 static void reach(const search *self, int index)
 {
     lua_State *lua = self->lua;
-    if (lua_isuserdata(lua, index))
-        script_fail_at(lua, script_line(lua), "an iterator cannot be kept outside a hook");
     if ((lua_istable(lua, index) || lua_isfunction(lua, index)) &&
         is_new(self, lua_topointer(lua, index))) {
         lua_pushvalue(lua, index);
@@ -163,6 +161,13 @@ static void freeze_table(const search *self, int table)
     const int contents = lua_gettop(lua);
     move_fields(lua, table, contents);
     stand_guard(lua, table, contents, refuse_write);
+}
+
+// Of the functions written in C, only iterators have upvalues that change, and those have three.
+static void check_c_function(lua_State *lua, int function)
+{
+    if (lua_getupvalue(lua, function, 3))
+        script_fail_at(lua, script_line(lua), "an iterator cannot be kept outside a hook");
 }
 
 static void note_variables(const search *self, int function)
@@ -200,6 +205,8 @@ void guard_freeze_file(lua_State *lua)
     for (lua_Integer i = 1; lua_rawgeti(lua, self.waiting, i) != LUA_TNIL; i++) {
         if (lua_istable(lua, -1))
             freeze_table(&self, top + 1);
+        else if (lua_iscfunction(lua, -1))
+            check_c_function(lua, top + 1);
         else
             note_variables(&self, top + 1);
         lua_settop(lua, top);

@@ -184,18 +184,43 @@ int hooks_leave(lua_State *lua)
     return change_roster(lua, ON_LEAVE);
 }
 
-// A hook's two results are on top: false and a reason are a refusal.
-static void note_refusal(lua_State *lua, hook_call *call)
+// The reason, if any, is on top.
+static void refuse(lua_State *lua, hook_call *call, Orrery__V1__ErrorCode code)
 {
-    call->refused = lua_isboolean(lua, -2) && !lua_toboolean(lua, -2);
-    if (!call->refused)
-        return;
     char reason[256] = "the room's rules do not allow that";
     size_t size = 0;
     const char *given = lua_tolstring(lua, -1, &size);
     if (given)
         printing_escape(reason, sizeof reason, given, size);
-    wire_fail(call->error, WIRE_CODE(REFUSED), "%s", reason);
+    call->refused = true;
+    wire_fail(call->error, code, "%s", reason);
+}
+
+// A hook's two results are on top.
+static void note_refusal(lua_State *lua, hook_call *call)
+{
+    if (lua_isboolean(lua, -2) && !lua_toboolean(lua, -2))
+        refuse(lua, call, WIRE_CODE(REFUSED));
+}
+
+static int read_command(lua_State *lua)
+{
+    const value_source source = {"on_command", NULL, script_of(lua)->budget.line,
+                                 &orrery__v1__command__descriptor};
+    lua_pushlightuserdata(lua, message_from_value(lua, 1, source));
+    return 1;
+}
+
+// The fault in a changed command may be the player's, so it is refused and the room goes on.
+static void replace_command(lua_State *lua, hook_call *call, int line)
+{
+    script_of(lua)->budget.line = line;
+    lua_pushcfunction(lua, read_command);
+    lua_pushvalue(lua, -3);
+    if (script_try(lua, 1, 1))
+        call->command = lua_touserdata(lua, -1);
+    else
+        refuse(lua, call, WIRE_CODE(INVALID));
 }
 
 int hooks_judge(lua_State *lua)
@@ -212,9 +237,8 @@ int hooks_judge(lua_State *lua)
                        "on_command must return nothing, a command, or false and a reason");
     state_write(lua);
     // Last, because writing the state empties the arena.
-    const value_source source = {"on_command", NULL, line, &orrery__v1__command__descriptor};
     if (lua_istable(lua, -2))
-        call->command = (const Orrery__V1__Command *)message_from_value(lua, -2, source);
+        replace_command(lua, call, line);
     return 0;
 }
 

@@ -29,13 +29,9 @@ static int protected_call(lua_State *lua)
 {
     luaL_checkany(lua, 1);
     script_charge(lua, 20);
-    const int status = lua_pcall(lua, lua_gettop(lua) - 1, LUA_MULTRET, 0);
-    if (status == LUA_ERRMEM)
-        return script_fail_for_memory(lua);
-    if (script_of(lua)->budget.exceeded)
-        return lua_error(lua);
+    const bool returned = script_try(lua, lua_gettop(lua) - 1, LUA_MULTRET);
     luaL_checkstack(lua, 1, NULL);
-    lua_pushboolean(lua, status == LUA_OK);
+    lua_pushboolean(lua, returned);
     lua_insert(lua, 1);
     return lua_gettop(lua);
 }

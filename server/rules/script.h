@@ -79,6 +79,9 @@ void script_charge(lua_State *lua, double instructions);
 /// Fails past any `pcall`, because the script has run out of memory.
 int script_fail_for_memory(lua_State *lua);
 
+/// As `lua_pcall`, but the end of a budget is not caught. Returns whether there was no error.
+bool script_try(lua_State *lua, int argument_count, int result_count);
+
 /// The line of the script that is running, or the last that was seen to be.
 int script_line(lua_State *lua);
 

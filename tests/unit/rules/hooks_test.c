@@ -87,6 +87,10 @@ static void a_command_is_allowed_changed_or_refused(void **state)
     assert_null(judge(game, "cheat", push));
     assert_refusal(WIRE_CODE(REFUSED), "not your turn");
     assert_string_equal(public_json(game, "last"), "\"cheat\"");
+    Orrery__V1__Command *spoilt = read_command(push);
+    spoilt->impulse->linear[2] = INFINITY;
+    assert_null(rules_judge(rules_of(game), "al", spoilt, &the.error));
+    assert_refusal(WIRE_CODE(INVALID), "game.lua:1: on_command.impulse.linear[3]: must be finite");
     assert_null(judge(game, "odd", push));
     assert_refusal(WIRE_CODE(ROOM_FAILED), "failed at tick 0: game.lua:1: on_command must return");
 }

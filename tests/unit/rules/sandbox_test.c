@@ -140,13 +140,14 @@ static void state_cannot_hide(void **state)
         {"local t = setmetatable({}, {})", "getmetatable(t).kept = 1", "cannot set 'kept'"},
         {"local t = {}", "setmetatable(t, {kept = 1})", "cannot set the metatable"},
         {"", "setmetatable(public, {})", "cannot set the metatable"},
-        {"local step = pairs{1, 2}", "step()", "this hook changed"},
         {"local t = setmetatable({}, {__index = function(t) t.kept = 1 end})", "return t.x",
          "cannot set 'kept'"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_tick_fails(cases[i][0], cases[i][1], cases[i][2]);
     assert_null(try_game("{}", "words = ('a b'):gmatch('%a')"));
+    assert_error_says("an iterator cannot be kept");
+    assert_null(try_game("{}", "step = pairs{1, 2}"));
     assert_error_says("an iterator cannot be kept");
     assert_null(try_game("{}", "\npublic.score = 0"));
     assert_error_says("game.lua:2: public can be used only in a hook");
