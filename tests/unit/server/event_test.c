@@ -1,6 +1,7 @@
 // Events in snapshots: who gets them, when, and that none is lost.
 #include <string.h>
 
+#include "net/connection.h"
 #include "room/event_log.h"
 #include "unit/server/rig.h"
 
@@ -198,6 +199,18 @@ static void events_that_wait_are_sent_before_a_leave_and_before_the_room_closes(
     assert_true(diary_of(stayer)->count == 4 && diary_of(leaver)->count == 2);
 }
 
+static void a_room_that_fails_sends_the_events_that_wait_and_no_states(void **state)
+{
+    static const wire_error failure = {.code = WIRE_CODE(ROOM_FAILED), .message = "failed"};
+    rig_open_room(*state, "room", SWINGING);
+    talker *client = listener(*state, 1);
+    rig_run_for(*state, 300 * NS_PER_MS);
+    hosted_room_end(link_of(client)->connection->room, &failure);
+    rig_settle(*state);
+    assert_true(client->room_closed && diary_of(client)->count == 2);
+    assert_null(client->snapshot->plain);
+}
+
 static void events_need_snapshots(void **state)
 {
     rig_open_room(*state, "room", RESTING_BALL);
@@ -214,6 +227,7 @@ int main(void)
         rig_test(a_late_joiner_is_told_what_touches_and_hears_it_end_in_a_parked_room),
         rig_test(a_client_too_far_behind_for_its_events_is_dismissed_and_a_slow_rate_is_not),
         rig_test(events_that_wait_are_sent_before_a_leave_and_before_the_room_closes),
+        rig_test(a_room_that_fails_sends_the_events_that_wait_and_no_states),
         rig_test(events_need_snapshots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
