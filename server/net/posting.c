@@ -10,7 +10,7 @@
 static bool holds_up_input(const room_request *request)
 {
     const room_action action = request->action;
-    if (action == ROOM_QUERY)
+    if (request->message && action == ROOM_QUERY)
         return request->message->request_case == REQUEST(OVERLAP) &&
                request->message->overlap->max_hits > MOST_HITS_UNAWAITED;
     return action == ROOM_JOIN || action == ROOM_LEAVE || action == ROOM_CLOSE ||

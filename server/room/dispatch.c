@@ -9,8 +9,8 @@
 /// A turn answers no more than this many ordinary requests, so that a flood cannot hold a worker.
 #define MAX_WORK_PER_TURN 1024
 
-/// The user whose sight bounds a request, or null.
-static const char *viewer_of(const seat *from)
+/// Null unless it is a player's seat: only a player is bound by the rules and by what it sees.
+static const char *player_in(const seat *from)
 {
     return from && from->role == ROLE_PLAYER ? from->user->name : NULL;
 }
@@ -21,7 +21,7 @@ static bool is_allowed(room *self, const seat *from, room_request *request)
         request->actor.user = from->user->name;
         request->actor.role = from->role;
     }
-    world_look_as(self->world, viewer_of(from));
+    world_look_as(self->world, player_in(from));
     const bool allowed = access_check_in_room(&request->actor, self->world, request->message,
                                               &request->arena, &request->error);
     world_look_as(self->world, NULL);
@@ -32,14 +32,13 @@ static bool apply_command(room *self, const seat *from, room_request *request)
 {
     Orrery__V1__Command *sent = request->message->command;
     sent->has_tick = false;
+    const char *player = player_in(from);
     const Orrery__V1__Command *command =
-        from->role == ROLE_PLAYER
-            ? rules_judge(self->rules, from->user->name, sent, &request->error)
-            : sent;
+        player ? rules_judge(self->rules, player, sent, &request->error) : sent;
     if (!command)
         return false;
     // What the rules put in its place is not bound by what the player can see.
-    world_look_as(self->world, command == sent ? viewer_of(from) : NULL);
+    world_look_as(self->world, command == sent ? player : NULL);
     const bool applied = world_request_apply(self->world, command, request);
     world_look_as(self->world, NULL);
     return applied;
@@ -47,7 +46,7 @@ static bool apply_command(room *self, const seat *from, room_request *request)
 
 static bool ask_world(room *self, const seat *from, room_request *request)
 {
-    world_look_as(self->world, viewer_of(from));
+    world_look_as(self->world, player_in(from));
     const bool answered = world_request_answer(self->world, request);
     world_look_as(self->world, NULL);
     return answered;

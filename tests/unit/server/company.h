@@ -27,7 +27,7 @@ static inline void transcribe(talker *client, const Orrery__V1__ServerMessage *m
     if (message->event_case == ORRERY__V1__SERVER_MESSAGE__EVENT_ROSTER_EVENT) {
         const Orrery__V1__RosterEvent *event = message->roster_event;
         snprintf(text + used, sizeof *transcripts - used, "%s %s. ", event->user,
-                 wire_enum_word(&orrery__v1__roster_change__descriptor, event->change).text);
+                 wire_enum_word(&orrery__v1__roster_change__descriptor, (int)event->change).text);
     } else if (message->event_case == ORRERY__V1__SERVER_MESSAGE__EVENT_GAME_MESSAGE) {
         const Orrery__V1__GameMessage *said = message->game_message;
         snprintf(text + used, sizeof *transcripts - used, "%s: %s %s. ",

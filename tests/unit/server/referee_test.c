@@ -79,13 +79,13 @@ static void flooding_players_cannot_get_a_slow_admin_closed(void **state)
 {
     rig *server = *state;
     rig_open_room(server, "room", STILL);
-    talker *players[12];
-    for (size_t i = 0; i < 12; i++)
+    talker *players[60];
+    for (size_t i = 0; i < 60; i++)
         players[i] = enter(server, "", "player");
     talker *admin = enter(server, "ada", "admin");
-    for (int round = 0; round < 10; round++) {
+    for (int round = 0; round < 3; round++) {
         rig_let_read(admin, 10000);
-        for (size_t i = 0; i < 12; i++) {
+        for (size_t i = 0; i < 60; i++) {
             Orrery__V1__ClientMessage *message = talker_compose(
                 players[i], "'game_message': {'type': 'a', 'json': '\\\"%03000d\\\"'}", 0);
             for (int count = 0; count < 10; count++)
@@ -93,7 +93,7 @@ static void flooding_players_cannot_get_a_slow_admin_closed(void **state)
         }
         rig_run_for(server, NS_PER_S);
     }
-    expect_refusal(talker_reply(players[11], players[11]->sequence), WIRE_CODE(RATE_LIMITED),
+    expect_refusal(talker_reply(players[59], players[59]->sequence), WIRE_CODE(RATE_LIMITED),
                    "admins");
     rig_let_read(admin, SIZE_MAX);
     ask(admin, "'ping': {}");

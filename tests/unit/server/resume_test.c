@@ -77,13 +77,15 @@ static void steps_messages_refusals_and_warnings_are_repeated_from_memory(void *
     const world *room = rig_open_room(*state, "room", STILL);
     talker *watcher = enter(*state, "wes", "spectator");
     talker *old = enter(*state, "ada", "admin");
+    const char *mesh =
+        "'command': {'spawn': {'shapes': [{'mesh': {'vertices': [0, 0, 0, 1, 0, 0, 0, "
+        "1, 0, 0, 0, 1], 'indices': [0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3]}}]}}";
     const char *requests[] = {
         "'pause': {}",
         "'step': {}",
         "'game_message': {'type': 'go'}",
         "'command': {'remove': {'body': 1}}",
-        "'command': {'spawn': {'shapes': [{'mesh': {'vertices': [0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, "
-        "1], 'indices': [0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3]}}]}}",
+        mesh,
     };
     for (size_t i = 0; i < 5; i++)
         try_to(old, "%s", requests[i]);
@@ -270,6 +272,14 @@ static void an_aimed_command_applies_once_across_a_resume(void **state)
         assert_true(answer->tick == ticks[i] && answer->id == i + 1);
     }
     assert_int_equal(world_describe(room).bodies, 3);
+
+    // The same when the old socket is still open.
+    const uint64_t sequence = tell(ann, SPAWN_AT, UINT64_C(180));
+    talker *third = come_back(ann, "player");
+    third->sequence = sequence - 1;
+    rig_run_for(*state, NS_PER_S);
+    assert_int_equal(third->reply_count, 1);
+    assert_int_equal(ask(third, SPAWN_AT, UINT64_C(180))->id, 4);
 }
 
 static void a_pong_tells_the_age_of_the_tick_unless_the_room_is_paused(void **state)

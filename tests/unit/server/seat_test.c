@@ -114,8 +114,8 @@ static void an_empty_room_closes_on_time_whether_running_parked_or_paused(void *
         assert_null(admin->room_closed);
         rig_run_for(*state, 1);
         expect_heard(admin, "ann joined. ann away. ann left. ");
-        assert_non_null(admin->room_closed);
-        expect_error(admin->room_closed->reason, WIRE_CODE(ROOM_CLOSED), "no player");
+        expect_error(admin->room_closed ? admin->room_closed->reason : NULL, WIRE_CODE(ROOM_CLOSED),
+                     "no player");
     }
 }
 
@@ -181,6 +181,23 @@ static void players_who_join_at_once_fill_rooms_to_capacity(void **state)
     assert_int_equal(list->n_rooms, 8);
     assert_string_equal(list->rooms[0]->template_, "duel");
     assert_true(list->n_templates == 1 && strcmp(list->templates[0], "duel") == 0);
+}
+
+static void a_crowd_is_spread_over_the_free_seats_of_many_rooms(void **state)
+{
+    add_template(*state, "'capacity': 1");
+    talker *players[40];
+    for (size_t i = 0; i < 40; i++) {
+        players[i] = visitor(*state, "");
+        ask(players[i], PLAY_DUEL);
+    }
+    for (size_t i = 0; i < 40; i++)
+        ask(players[i], "'leave': {}");
+    for (size_t i = 0; i < 40; i++)
+        tell(players[i], PLAY_DUEL);
+    for (size_t i = 0; i < 40; i++)
+        expect_success(talker_reply(players[i], 3));
+    assert_int_equal(count_rooms(players[0]), 40);
 }
 
 static void a_named_room_is_made_once_and_strangers_are_not_sent_to_it(void **state)
@@ -310,6 +327,7 @@ int main(void)
         rig_test(an_empty_room_closes_on_time_whether_running_parked_or_paused),
         rig_test(a_players_rate_is_shared_by_connections_and_outlasts_leaving),
         rig_test(players_who_join_at_once_fill_rooms_to_capacity),
+        rig_test(a_crowd_is_spread_over_the_free_seats_of_many_rooms),
         rig_test(a_named_room_is_made_once_and_strangers_are_not_sent_to_it),
         rig_test(a_join_enters_the_room_that_took_its_name_while_it_was_building),
         rig_test(a_join_that_meets_a_closing_room_gets_a_new_one),
