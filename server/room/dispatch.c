@@ -1,5 +1,4 @@
-// The way of a request through a room: has it come before, is it in time, is it allowed; then do
-// it.
+// The way of a request through a room: is it new, within the rate, due, and allowed?
 #include <inttypes.h>
 
 #include "room/allowance.h"

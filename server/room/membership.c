@@ -1,5 +1,4 @@
-// Comings and goings: joining, dropping, taking a seat back, leaving, and closing when all have
-// left.
+// Comings and goings: joining, dropping, resuming, leaving, and closing when all have left.
 #include <string.h>
 
 #include "room/allowance.h"
