@@ -14,6 +14,10 @@
 // Over less than this, jitter would pass for a change of pace.
 #define SHORTEST_PACE_SPAN_S 0.25
 
+enum {
+    MOST_SLOPES = 64
+};
+
 static const arrival *aged(const arrivals *self, uint32_t age)
 {
     return &self->ring[(self->newest + ARRIVALS_KEPT - age) % ARRIVALS_KEPT];
@@ -41,11 +45,11 @@ void arrivals_add(arrivals *self, double tick, uint64_t at_us)
     self->count += self->count < ARRIVALS_KEPT;
 }
 
-// The median of the slopes between arrivals that are half the ring apart.
+// The median of the slopes from the earlier half of the latest arrivals to the later half.
 static double measure_pace(const arrivals *self)
 {
-    const uint32_t half = self->count / 2;
-    double paces[ARRIVALS_KEPT / 2];
+    const uint32_t half = self->count / 2 < MOST_SLOPES ? self->count / 2 : MOST_SLOPES;
+    double paces[MOST_SLOPES];
     for (uint32_t age = 0; age < half; age++) {
         const arrival *later = aged(self, age), *earlier = aged(self, age + half);
         const double ticks = later->tick - earlier->tick;

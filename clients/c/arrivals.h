@@ -9,7 +9,8 @@
 #define MOST_LATENESS_S 0.25
 
 enum {
-    ARRIVALS_KEPT = 128
+    /// At 2% loss, nearly always enough to hold two stalls.
+    ARRIVALS_KEPT = 256
 };
 
 typedef struct arrival {

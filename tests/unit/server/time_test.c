@@ -134,7 +134,7 @@ static void the_delay_is_just_enough_and_changes_gently_with_the_jitter(void **s
     const uint64_t jitters_ms[] = {20, 60, 2};
     for (int i = 0; i < 3; i++) {
         ann.link.jitter_ms = jitters_ms[i];
-        const drawing settling = draw_s(7, 1), settled = draw_s(15, 1);
+        const drawing settling = draw_s(12, 1), settled = draw_s(15, 1);
         assert_true(settling.slowest > 0.899 && settling.fastest < 1.101);
         assert_true(settled.starved_frames == 0);
         assert_true(settled.most_lag_ms < 40 + 1.1 * (double)jitters_ms[i] + 1000.0 / 30 + 10);
@@ -146,7 +146,7 @@ static void the_delay_is_just_enough_and_changes_gently_with_the_jitter(void **s
 static void resends_earn_a_longer_delay_which_goes_once_the_link_has_mended(void **state)
 {
     far_start(&ann, *state, DRIFTING_BALL, lossy, NULL);
-    play_s(5);
+    play_s(10);
     const drawing stalling = draw_s(40, 1);
     assert_true(stalling.starved_frames < 0.01 * 40 * FRAMES_A_SECOND);
     assert_true(stalling.most_lag_ms < 40 + 1.2 * (20 + 150) + 1000.0 / 30 + 10);
@@ -156,7 +156,7 @@ static void resends_earn_a_longer_delay_which_goes_once_the_link_has_mended(void
     far_run_ms(&ann, 40);
     ann.link.loss = 0;
     // The stall, the arrivals that are kept, and making up 250 ms at a tenth of the pace.
-    draw_s(2 + 5 + 5, 1);
+    draw_s(2 + 9 + 5, 1);
     assert_true(draw_s(2, 1).most_lag_ms < 40 + 1000.0 / 30 + 10);
 }
 
@@ -168,7 +168,7 @@ static void both_clocks_slow_down_with_an_overloaded_room_and_recover(void **sta
     server->slow_job = server->newest_job;
     server->slow_turn_ns = 25 * NS_PER_MS;
     const double pace = 1000.0 / 60 / 25;
-    draw_s(10, pace);
+    draw_s(20, pace);
     const drawing slow = draw_s(10, pace);
     assert_int_equal(slow.starved_frames, 0);
     assert_true(slow.slowest > 0.85 && slow.fastest < 1.15);
