@@ -51,25 +51,31 @@ static bool append(orr_client *client, const char *key, const char *json)
     return true;
 }
 
-// `old` is null for a new key, and `json` for one that is gone. An old entry that stays is moved.
-static bool settle(orr_client *client, orr_client_entry *old, const char *key, const char *json)
+static bool keep(orr_client *client, orr_client_entry *old)
 {
-    if (old && json && (old->value == json || strcmp(old->value, json) == 0)) {
-        orr_client_entry *kept = queue_push(&client->stay.game_state, sizeof *kept);
-        if (kept) {
-            *kept = *old;
-            old->key = NULL;
-        }
-        return kept != NULL;
-    }
-    if (!old && !json)
-        return true;
-    if (old)
-        client->stay.game_state_bytes -= entry_bytes(old->key, old->value);
+    orr_client_entry *kept = queue_push(&client->stay.game_state, sizeof *kept);
+    if (!kept)
+        return false;
+    *kept = *old;
+    old->key = NULL;
+    return true;
+}
+
+// `json` is null for a key that is gone.
+static bool change(orr_client *client, const char *key, const char *json)
+{
     const orr_client_event event = {ORR_CLIENT_EVENT_GAME_STATE_CHANGED,
                                     .tick = client->mirror.tick,
                                     .key = arena_text(&client->arena, key), .json = json};
     return event.key && (!json || append(client, key, json)) && client_queue_event(client, event);
+}
+
+static bool replace(orr_client *client, orr_client_entry *old, const char *json)
+{
+    if (json && strcmp(old->value, json) == 0)
+        return keep(client, old);
+    client->stay.game_state_bytes -= entry_bytes(old->key, old->value);
+    return change(client, old->key, json);
 }
 
 static bool merge(orr_client *client, const byte_queue *before,
@@ -82,11 +88,13 @@ static bool merge(orr_client *client, const byte_queue *before,
         const int order = j == new_count   ? -1
                           : i == old_count ? 1
                                            : strcmp(old[i].key, snapshot->game_state[j]->key);
+        const Orrery__V1__GameStateEntry *next = order < 0 ? NULL : snapshot->game_state[j];
         if (order < 0)
-            ok = settle(client, &old[i], old[i].key, snapshot->keyframe ? NULL : old[i].value);
-        else
-            ok = settle(client, order == 0 ? &old[i] : NULL, snapshot->game_state[j]->key,
-                        snapshot->game_state[j]->json);
+            ok = snapshot->keyframe ? replace(client, &old[i], NULL) : keep(client, &old[i]);
+        else if (order == 0)
+            ok = replace(client, &old[i], next->json);
+        else if (next->json)
+            ok = change(client, next->key, next->json);
         i += order <= 0;
         j += order >= 0;
     }

@@ -231,9 +231,7 @@ bool reconnect_on_rejoin(orr_client *client, const Orrery__V1__Reply *reply, wir
         on_rejoin_refused(client, reply->error);
         return true;
     }
-    if (reply->result_case != ORRERY__V1__REPLY__RESULT_JOINED || !reply->joined->room)
-        return wire_fail(error, WIRE_CODE(PROTOCOL), "the reply to a join describes no room");
-    if (!roster_replace(client, reply->joined, true, error))
+    if (!stay_granted(reply, error) || !roster_replace(client, reply->joined, true, error))
         return false;
     timing_on_reply(client, reply, 0, client->hello_sent_us);
     if (client->stay.seat) {

@@ -11,6 +11,15 @@ static void take_packed(packed_request *to, pending_request *from)
     from->packed = (packed_request){0};
 }
 
+const Orrery__V1__Joined *stay_granted(const Orrery__V1__Reply *reply, wire_error *error)
+{
+    if (reply->result_case == ORRERY__V1__REPLY__RESULT_JOINED && reply->joined->room &&
+        reply->joined->room->tick_rate > 0)
+        return reply->joined;
+    wire_fail(error, WIRE_CODE(PROTOCOL), "the reply to a join describes no room");
+    return NULL;
+}
+
 bool stay_enter(orr_client *client, const Orrery__V1__Joined *joined, wire_error *error)
 {
     room_stay *stay = &client->stay;
@@ -26,8 +35,9 @@ bool stay_enter(orr_client *client, const Orrery__V1__Joined *joined, wire_error
 bool stay_begin(orr_client *client, pending_request *request, const Orrery__V1__Reply *reply,
                 wire_error *error)
 {
-    const Orrery__V1__Joined *joined =
-        reply->result_case == ORRERY__V1__REPLY__RESULT_JOINED ? reply->joined : NULL;
+    const Orrery__V1__Joined *joined = stay_granted(reply, error);
+    if (!joined)
+        return false;
     stay_end(client);
     take_packed(&client->stay.join, request);
     client->stay.join_sequence = request->sequence;

@@ -28,12 +28,15 @@ typedef struct room_stay {
     incident_feed incidents;
 } room_stay;
 
+/// What a join was granted. Returns null if the reply describes no room.
+const Orrery__V1__Joined *stay_granted(const Orrery__V1__Reply *reply, wire_error *error);
+
 /// Takes over `request->packed`.
 bool stay_begin(orr_client *client, pending_request *request, const Orrery__V1__Reply *reply,
                 wire_error *error);
 void stay_keep_interest(orr_client *client, pending_request *request);
 
-/// Starts the mirror afresh. `joined` may be null, which is an error.
+/// Starts the mirror afresh.
 bool stay_enter(orr_client *client, const Orrery__V1__Joined *joined, wire_error *error);
 
 /// Queues the join again, as it now stands. Returns false if memory is out.

@@ -71,12 +71,13 @@ static int make_device(const char *name)
     return device;
 }
 
-// RFC 1071.
-static uint16_t checksum(const void *data, size_t size, uint32_t sum)
+// Of an IP or a TCP header with no options (RFC 1071).
+static uint16_t checksum(const void *header, uint32_t sum)
 {
-    const uint8_t *bytes = data;
-    for (size_t i = 0; i < size; i += 2)
-        sum += (uint32_t)bytes[i] << 8 | bytes[i + 1];
+    uint16_t words[10] = {0};
+    memcpy(words, header, sizeof words);
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        sum += ntohs(words[i]);
     while (sum >> 16)
         sum = (sum & 0xffff) + (sum >> 16);
     return htons((uint16_t)~sum);
@@ -103,11 +104,11 @@ static void answer_with_reset(int device, const packet *sent)
     out.tcp.ack = !in.tcp.ack;
     out.tcp.seq = in.tcp.ack ? in.tcp.ack_seq : 0;
     out.tcp.ack_seq = in.tcp.ack ? 0 : htonl(ntohl(in.tcp.seq) + 1);
-    // The addresses, which end the IP header, count in TCP's sum too.
-    const size_t start = offsetof(struct iphdr, saddr);
-    out.tcp.check =
-        checksum((uint8_t *)&out + start, sizeof out - start, IPPROTO_TCP + sizeof out.tcp);
-    out.ip.check = checksum(&out.ip, sizeof out.ip, 0);
+    // TCP's sum covers the addresses, its protocol number and its length too.
+    const uint32_t from = ntohl(out.ip.saddr), to = ntohl(out.ip.daddr);
+    out.tcp.check = checksum(&out.tcp, (from >> 16) + (from & 0xffff) + (to >> 16) + (to & 0xffff) +
+                                           IPPROTO_TCP + sizeof out.tcp);
+    out.ip.check = checksum(&out.ip, 0);
     if (write(device, &out, sizeof out) < 0)
         perror("reset");
 }

@@ -131,9 +131,9 @@ static void one_shot_commands_use_the_tokens_role_and_give_their_seat_up(void **
     ORRERY(0, "--token", admin.text, "create", "a",
            scratch_file("a.json", duel_scene, strlen(duel_scene)));
     ORRERY(0, "--token", admin.text, "impulse", "a", "flag", "1", "0", "0");
-    ORRERY(0, "--token", ann.text, "spawn", "a",
-           "{\"name\": \"mine\", \"position\": [9, 0, 0], \"shapes\": [{\"sphere\": {\"radius\": "
-           "0.2}}]}");
+    const char *body = "{\"name\": \"mine\", \"position\": [9, 0, 0], \"shapes\": [{\"sphere\": "
+                       "{\"radius\": 0.2}}]}";
+    ORRERY(0, "--token", ann.text, "spawn", "a", body);
     // The one seat is free again after a success, and after a refusal.
     assert_contains(ORRERY(1, "--token", bob.text, "impulse", "a", "mine", "1", "0", "0")->errors,
                     "that they own");
