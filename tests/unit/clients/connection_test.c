@@ -52,7 +52,7 @@ static void room_requests_have_their_messages_and_rising_numbers(void **state)
         hear(client),
         "{'sequence':1,'list_rooms':{}}\n"
         "{'sequence':2,'create_room':{'room':'a','scene':{'tick_rate':30,'bodies':[],'joints':[],"
-        "'timeline':[],'forces':[],'materials':[],'nets':[],'ropes':[],'metadata':{}},'paused':"
+        "'timeline':[],'forces':[],'materials':[],'nets':[],'ropes':[]},'paused':"
         "true}}\n"
         "{'sequence':3,'join':{'room':'a','role':'player','snapshot_rate':0,'encoding':'compact',"
         "'velocities':true}}\n{'acknowledge':{'tick':0}}\n");
