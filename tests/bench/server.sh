@@ -67,7 +67,8 @@ slow_room_beside_others() {
     grep -E '^(rooms|tick rate|steps) ' "$scratch/slow.txt"
 }
 
-# The watchers' longest gap between snapshots should stay under 100 ms.
+# The watchers' longest gap between snapshots should stay under 100 ms. The crowd's rate is low,
+# since one process has to decode it all.
 join_storm() {
     local room
     "$bin/orrery" --server "$server_address" load --bodies 5000 --clients 2 --seconds 3600 \
@@ -77,7 +78,7 @@ join_storm() {
     room=$(orrery rooms --json | sed -n 's/.*"name":"\(load-[^"]*\)".*/\1/p')
     sleep 1
     heading "200 clients that join a room of 5,000 bodies at once"
-    orrery load "$room" --clients 200 --players 0 --seconds 2
+    orrery load "$room" --clients 200 --players 0 --rate 5 --seconds 2
     stop_load
     heading "Two clients that were watching it at 30 Hz"
     cat "$scratch/watchers.txt"
