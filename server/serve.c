@@ -15,6 +15,7 @@
 #include "log_queue.h"
 #include "net/hub.h"
 #include "net/tcp.h"
+#include "room/tick_clock.h"
 #include "rules/library.h"
 #include "stock.h"
 #include "workers/pool.h"
@@ -47,6 +48,13 @@ static uint64_t read_clock(void *user)
 {
     (void)user;
     return uv_hrtime();
+}
+
+static uint64_t read_thread_clock(void)
+{
+    struct timespec spent = {0, 0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
+    return (uint64_t)spent.tv_sec * NS_PER_S + (uint64_t)spent.tv_nsec;
 }
 
 static int64_t read_wall_clock(void *user)
@@ -270,6 +278,7 @@ int serve(const options *wanted)
     self.limits.world.scripts = &self.scripts;
     self.limits.world.store = geometry_store_create();
     const hub_host host = {.now_ns = read_clock,
+                           .thread_time_ns = read_thread_clock,
                            .add_job = add_job,
                            .wake_job = wake_job,
                            .start_chore = start_chore,

@@ -107,6 +107,7 @@ hosted_room *hosted_room_open(hub *owner, const char *name, world *simulated, bo
                                     .is_from_template = origin->source != NULL,
                                     .max_command_rate = owner->limits.max_command_rate,
                                     .max_command_burst = owner->limits.max_command_burst,
+                                    .thread_time_ns = owner->host.thread_time_ns,
                                     .warn = warn,
                                     .user = self};
     self->room = room_create(simulated, &settings, hub_now_ns(owner));

@@ -29,6 +29,8 @@ typedef struct chore {
 typedef struct hub_host {
     /// Called from jobs too.
     uint64_t (*now_ns)(void *user);
+    /// For `room_settings`. May be null.
+    uint64_t (*thread_time_ns)(void);
     bool (*add_job)(void *user, job *added);
     void (*wake_job)(void *user, job *woken);
     void (*start_chore)(void *user, chore *started);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "room/allowance.h"
+#include "room/query_toll.h"
 #include "room/room_private.h"
 #include "room/world_request.h"
 
@@ -51,6 +52,20 @@ static bool ask_world(room *self, const seat *from, room_request *request)
     return answered;
 }
 
+static bool ask_world_in_time(room *self, const seat *from, room_request *request)
+{
+    uint64_t (*read_clock)(void) = self->settings.thread_time_ns;
+    if (!read_clock || !from || from->role == ROLE_ADMIN)
+        return ask_world(self, from, request);
+    uint64_t *full_ns = &from->user->full_ns[ALLOWANCE_QUERY_TIME];
+    if (!query_toll_admit(*full_ns, self->turn_start_ns, &request->error))
+        return false;
+    const uint64_t start_ns = read_clock();
+    const bool answered = ask_world(self, from, request);
+    query_toll_charge(full_ns, read_clock() - start_ns, self->turn_start_ns);
+    return answered;
+}
+
 static bool carry_out(room *self, seat *from, room_request *request)
 {
     wire_error *error = &request->error;
@@ -65,7 +80,7 @@ static bool carry_out(room *self, seat *from, room_request *request)
     case ROOM_LIST_MATERIALS:
     case ROOM_QUERY:
     case ROOM_GET_GAME_STATE:
-        return ask_world(self, from, request);
+        return ask_world_in_time(self, from, request);
     case ROOM_SET_INTEREST:
         return audience_set_interest(&self->audience, request->member,
                                      request->message->set_interest, error);

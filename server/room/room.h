@@ -19,6 +19,8 @@ typedef struct room_settings {
     bool is_from_template;
     /// For each player, unless the scene has a rate of its own.
     uint64_t max_command_rate, max_command_burst;
+    /// The processor time that the calling thread has had. If it is null, queries are not timed.
+    uint64_t (*thread_time_ns)(void);
     /// Hears what the operator should know, such as that the room cannot keep up.
     void (*warn)(void *user, const char *text);
     void *user;

@@ -36,6 +36,7 @@ typedef enum user_presence {
 typedef enum user_allowance {
     ALLOWANCE_REQUESTS,
     ALLOWANCE_COMMANDS,
+    ALLOWANCE_QUERY_TIME,
     ALLOWANCE_MESSAGE_BYTES,
     ALLOWANCE_JOINS,
     ALLOWANCE_COUNT,

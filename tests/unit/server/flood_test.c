@@ -1,7 +1,7 @@
 // Whatever one client floods the server with, the work is bounded and the others keep their rate.
 #include <string.h>
 
-#include "net/intake.h"
+#include "net/hub_state.h"
 #include "unit/server/badge.h"
 
 #define FLOOD_MESSAGES 12000
@@ -112,12 +112,53 @@ static void a_loop_of_joins_gets_fewer_keyframes_of_a_larger_room(void **state)
     assert_in_range(admitted, 1000 / 11, JOINS / 2);
 }
 
+// It is read before and after each query.
+static uint64_t take_ten_ms(void)
+{
+    static uint64_t spent_ns;
+    return spent_ns += 10 * NS_PER_MS;
+}
+
+static size_t count_answered_rays(talker *client, size_t tries)
+{
+    size_t answered = 0;
+    for (size_t i = 0; i < tries; i++)
+        answered += try_to(client, "'cast_ray': {'origin': [0, 9, 0], 'direction': [0, -1, 0]}")
+                        ->result_case == ORRERY__V1__REPLY__RESULT_QUERY_RESULT;
+    return answered;
+}
+
+static talker *watch_lab(rig *server, const char *user)
+{
+    talker *client = rig_bearer(server, user, ROLE_SPECTATOR);
+    ask(client, "'join': {'room': 'lab', 'snapshot_rate': 0}");
+    return client;
+}
+
+// A burst of 25 ms is used up by the third, and 5% of 0.4 s pays for two more.
+static void a_user_s_slow_queries_get_a_twentieth_of_the_time(void **state)
+{
+    rig *server = *state;
+    rig_require_tokens(server);
+    rig_hub(server)->host.thread_time_ns = take_ten_ms;
+    rig_open_room(server, "lab", AIR);
+    talker *ann = watch_lab(server, "ann");
+    assert_int_equal(count_answered_rays(ann, 9), 3);
+    ask(ann, "'leave': {}");
+    ann = watch_lab(server, "ann");
+    assert_int_equal(count_answered_rays(ann, 9), 0);
+    assert_int_equal(count_answered_rays(watch_lab(server, "bob"), 9), 3);
+    rig_run_for(server, 2 * NS_PER_S / 5);
+    assert_int_equal(count_answered_rays(ann, 9), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         rig_test(others_get_every_snapshot_and_prompt_answers_during_any_flood),
         rig_test(all_floods_together_are_read_at_a_bounded_rate_and_lose_nothing),
         rig_test(a_loop_of_joins_gets_fewer_keyframes_of_a_larger_room),
+        rig_test(a_user_s_slow_queries_get_a_twentieth_of_the_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
