@@ -66,8 +66,8 @@ static bool check_join(const identity *who, const Orrery__V1__Join *join, wire_e
 {
     if (join->role > who->role)
         return forbid(error, "the token is for the %s role, and cannot join as %s",
-                      wire_enum_word(&orrery__v1__role__descriptor, who->role).text,
-                      wire_enum_word(&orrery__v1__role__descriptor, join->role).text);
+                      wire_enum_word(&orrery__v1__role__descriptor, (int)who->role).text,
+                      wire_enum_word(&orrery__v1__role__descriptor, (int)join->role).text);
     const char *template_name = join->template_;
     const bool lists_templates = who->claims.templates.is_listed;
     if (template_name && (lists_templates || !join->room))
