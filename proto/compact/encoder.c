@@ -2,6 +2,7 @@
 #include "compact/encoder.h"
 
 #include "compact/group.h"
+#include "compact/prefetch.h"
 
 // A frame's counts and flags, and each body's share of the others, are no more codes than these.
 enum {
@@ -30,16 +31,17 @@ static inline bool has_id_at(const compact_table *table, size_t rank, uint32_t i
     return rank < table->count && compact_track_at(table, rank)->id == id;
 }
 
-// Returns whether any track changed.
-static bool write_updates(bit_writer *out, const compact_table *shared, const compact_state *states,
-                          size_t count, newcomers *unknown)
+// Returns whether any track changed. It is compiled with velocities and without.
+static inline __attribute__((always_inline)) bool
+write_updates(bit_writer *out, const compact_table *shared, bool velocities,
+              const compact_state *states, size_t count, newcomers *unknown)
 {
     // A copy, which can stay in registers.
-    const compact_table table = *shared;
+    const compact_table table = {velocities, .count = shared->count, .tracks = shared->tracks};
     compact_update group[GROUP_SIZE];
     size_t filled = 0, rank = 0, after_update = 0;
     for (const compact_state *state = states; state < states + count; state++) {
-        if (!has_id_at(&table, rank, state->id)) {
+        if (__builtin_expect(!has_id_at(&table, rank, state->id), false)) {
             rank = compact_table_seek(shared, rank, state->id);
             if (!has_id_at(&table, rank, state->id)) {
                 unknown->states[unknown->count++] = state;
@@ -47,8 +49,10 @@ static bool write_updates(bit_writer *out, const compact_table *shared, const co
             }
         }
         compact_track *track = compact_track_at(&table, rank);
+        compact_prefetch_beyond(track);
+        compact_prefetch_beyond(state);
         group[filled] = (compact_update){track, state, (uint32_t)(rank++ - after_update)};
-        const size_t changed = !holds(track, state, table.velocities);
+        const size_t changed = !holds(track, state, velocities);
         filled += changed;
         after_update += (rank - after_update) & -changed;
         if (filled == GROUP_SIZE) {
@@ -129,7 +133,10 @@ bool compact_encode(compact_encoder *self, const compact_state *states, size_t c
     uint8_t *start = open_frame(table, count, false, arena, &out);
     if (!start || !unknown.states)
         return false;
-    if (!write_updates(&out, table, states, count, &unknown) && unknown.count == 0)
+    const bool updated = table->velocities
+                             ? write_updates(&out, table, true, states, count, &unknown)
+                             : write_updates(&out, table, false, states, count, &unknown);
+    if (!updated && unknown.count == 0)
         return true;
 
     compact_table added = {.velocities = table->velocities, .tick = table->tick};

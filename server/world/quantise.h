@@ -2,12 +2,15 @@
 #ifndef ORRERY_WORLD_QUANTISE_H
 #define ORRERY_WORLD_QUANTISE_H
 
+#include "compact/prefetch.h"
 #include "compact/quantise.h"
 #include "world/world.h"
 
 static inline void world_quantise(const compact_grid *grid, const world_body *body, bool velocities,
                                   compact_state *state)
 {
+    compact_prefetch_beyond(body);
+    compact_prefetch_beyond(state);
     const orr_vec3 p = body->state.position;
     const orr_quat q = body->state.rotation;
     const orr_vec3 v = body->state.velocity;
