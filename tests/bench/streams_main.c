@@ -1,5 +1,8 @@
 // orrery-bench-streams: what a moved body costs in each encoding, in bytes and in time.
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "bench/scenes.h"
 #include "bench/stream_meter.h"
@@ -9,6 +12,8 @@ enum {
     SECONDS = 4,
     /// The least time counts, since other work on the machine can only add to it.
     REPEATS = 3,
+    /// With fewer, reading the clock would be much of the time.
+    FEWEST_TIMED_BODIES = 100,
     STREAMS = 4
 };
 
@@ -48,11 +53,29 @@ static void keep_least(double *least, double value)
     *least = value < *least ? value : *least;
 }
 
+static void print_row(const char *name, const stream_meter *meter)
+{
+    const stream_totals *sum = &meter->totals;
+    const double moved = sum->moved_bodies;
+    if (moved < sum->snapshots)
+        return;
+    printf("| `%s` | %u Hz%s | %.0f | %.2f | %.1f ", name, meter->rate,
+           meter->velocities ? ", velocities" : "", moved / sum->snapshots,
+           sum->compact_bytes / moved, sum->plain_bytes / moved);
+    if (moved < FEWEST_TIMED_BODIES * sum->snapshots)
+        puts("| | | |");
+    else
+        printf("| %.0f | %.0f | %.0f |\n", sum->compact_ns / moved, sum->plain_ns / moved,
+               sum->decode_ns / moved);
+}
+
 static void report(const source *from)
 {
     stream_meter best[STREAMS], again[STREAMS];
     run(from, best);
-    for (int repeat = 1; repeat < REPEATS; repeat++) {
+    const stream_totals *first = &best[0].totals;
+    const bool is_timed = first->moved_bodies >= FEWEST_TIMED_BODIES * first->snapshots;
+    for (int repeat = 1; is_timed && repeat < REPEATS; repeat++) {
         run(from, again);
         for (int s = 0; s < STREAMS; s++) {
             keep_least(&best[s].totals.plain_ns, again[s].totals.plain_ns);
@@ -60,15 +83,17 @@ static void report(const source *from)
             keep_least(&best[s].totals.decode_ns, again[s].totals.decode_ns);
         }
     }
-    for (int s = 0; s < STREAMS; s++) {
-        const stream_totals *sum = &best[s].totals;
-        const double moved = sum->moved_bodies;
-        if (moved > 0)
-            printf("| `%s` | %u Hz%s | %.1f | %.2f | %.1f | %.0f | %.0f | %.0f |\n", from->name,
-                   best[s].rate, best[s].velocities ? ", velocities" : "", moved / sum->snapshots,
-                   sum->compact_bytes / moved, sum->plain_bytes / moved, sum->compact_ns / moved,
-                   sum->plain_ns / moved, sum->decode_ns / moved);
-    }
+    for (int s = 0; s < STREAMS; s++)
+        print_row(from->name, &best[s]);
+}
+
+// As the server does. Otherwise glibc hands back each snapshot's memory, and faults it in again.
+static void keep_spare_memory(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 4 << 20);
+#endif
 }
 
 int main(int argc, char **argv)
@@ -76,7 +101,6 @@ int main(int argc, char **argv)
     static const source scenes[] = {{"pile", bench_pile, 20, NULL},
                                     {"pyramid", bench_pyramid, 40, NULL},
                                     {"chains", bench_chains, 100, NULL},
-                                    {"ragdolls", bench_ragdolls, 100, NULL},
                                     {"net", make_net, 100, NULL}};
     const size_t scene_count = sizeof scenes / sizeof *scenes;
     if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
@@ -88,6 +112,7 @@ int main(int argc, char **argv)
            "| `compact`, ns | `plain`, ns | Decoding `compact`, ns |\n"
            "|---|---|--:|--:|--:|--:|--:|--:|\n",
            SECONDS);
+    keep_spare_memory();
     bool found = false;
     for (size_t i = 0; i < scene_count + builtin_scene_count; i++) {
         const builtin_scene *room = i < scene_count ? NULL : &builtin_scenes[i - scene_count];
