@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stddef.h>
 #include <string.h>
 
 #include "world/rank.h"
@@ -26,6 +27,9 @@ typedef struct tree_box {
     float low[3], high[3];
 } tree_box;
 
+/// A float can hold the square of a few times this.
+static const double largest_size = 1e18;
+
 static const tree_box empty_box = {{INFINITY, INFINITY, INFINITY},
                                    {-INFINITY, -INFINITY, -INFINITY}};
 
@@ -38,7 +42,7 @@ static uint32_t leaf_count(const ball_tree *self)
 static tree_ball narrow(orr_vec3 centre, double radius, uint32_t key)
 {
     const double size = fabs(centre.x) + fabs(centre.y) + fabs(centre.z) + radius;
-    if (!(size < sqrt(FLT_MAX) / 4))
+    if (!(size < largest_size))
         return (tree_ball){{0, 0, 0}, INFINITY, key};
     return (tree_ball){{(float)centre.x, (float)centre.y, (float)centre.z},
                        (float)(radius + 8 * (double)FLT_EPSILON * size),

@@ -5,6 +5,8 @@
 #include "world/survey.h"
 
 #define HEAVY_HISTORY_BYTES ((size_t)64 << 20)
+/// The game state's removed keys are small, but each round of snapshots goes through them.
+#define HEAVY_HISTORY_KEYS 16384
 
 static bool make_list(size_t capacity, wire_arena *arena, entry_list *list)
 {
@@ -109,9 +111,11 @@ bool world_changes_since(world *self, uint64_t revision, wire_arena *arena, worl
 
 bool world_history_is_heavy(const world *self)
 {
+    const size_t keys = self->game.tables[0].removed_count + self->game.tables[1].removed_count;
     const size_t bytes =
         self->bodies.removed_bytes + self->joints.removed_bytes + self->forces.removed_bytes;
-    return bytes > HEAVY_HISTORY_BYTES || bytes > world_free_bytes(&self->memory);
+    return keys > HEAVY_HISTORY_KEYS || bytes > HEAVY_HISTORY_BYTES ||
+           bytes > world_free_bytes(&self->memory);
 }
 
 void world_forget_before(world *self, uint64_t revision)

@@ -193,7 +193,8 @@ typedef struct world_changes {
 /// size. All of it lives in `arena`. Returns false only if the arena ran out.
 bool world_changes_since(world *self, uint64_t revision, wire_arena *arena, world_changes *changes);
 
-/// Whether what was removed, and is not yet forgotten, takes over 64 MiB or more than is free.
+/// Whether what was removed, and is not yet forgotten, takes over 64 MiB or more than is free,
+/// or includes too many keys of the game state.
 bool world_history_is_heavy(const world *self);
 
 /// Promises that nobody will ask for changes since a revision before this one, other than for a

@@ -137,8 +137,8 @@ static void queries_pass_through_hidden_bodies(void **state)
     static const char *const queries[] = {
         "'cast_ray': {'origin': [77, 9, 5], 'direction': [0, -1, 0]}",
         "'cast_ray': {'origin': [77, 9, 5], 'direction': [0, -1, 0], 'tick': 50.5}",
-        "'cast_shape': {'shape': {'position': [77, 9, 5], 'sphere': {'radius': 1}},"
-        " 'direction': [0, -1, 0]}"};
+        ("'cast_shape': {'shape': {'position': [77, 9, 5], 'sphere': {'radius': 1}},"
+         " 'direction': [0, -1, 0]}")};
     rig_open_room(*state, "hideout", HIDEOUT);
     talker *admin = rig_member(*state, "hideout", "admin", 0);
     talker *player = play_as(*state, "ann", "'snapshot_rate': 0");

@@ -188,6 +188,45 @@ static void a_room_gets_its_memory_back_when_the_last_interest_goes(void **state
     assert_int_equal(world_describe(room).memory_bytes, before);
 }
 
+static void an_interest_that_does_not_fit_in_memory_is_refused_and_the_room_goes_on(void **state)
+{
+    rig *self = *state;
+    self->limits.world.max_memory_bytes = 1 << 20;
+    self->limits.max_command_burst = 1000000;
+    const world *room = rig_open_room(self, "field", DRIFTING_BALL);
+    talker *admin = rig_member(self, "field", "admin", 0);
+    while (
+        try_to(admin, "'command': {'spawn': {'motion': 'static', 'position': [0, 9, 0], " BALL "}}")
+            ->result_case != ORRERY__V1__REPLY__RESULT_ERROR)
+        continue;
+    ask(admin, "'pause': {}");
+    talker *client = rig_member(self, "field", "spectator", 60);
+    expect_refusal(try_to(client, "'set_interest': {'body': 1, 'radius': 1}"), WIRE_CODE(LIMIT),
+                   "memory");
+    ask(admin, "'command': {'remove': {'body': 1}}");
+    rig_settle(self);
+    assert_false(view_has(&client->view, 1));
+    assert_int_equal(client->view.body_count, world_describe(room).bodies);
+}
+
+static void widening_a_view_again_and_again_gets_20000_bodies_a_second(void **state)
+{
+    ((rig *)*state)->limits.max_command_burst = 2000;
+    const world *room = rig_open_room(*state, "field", "");
+    talker *admin = rig_member(*state, "field", "admin", 0);
+    for (int i = 0; i < 1000; i++)
+        ask(admin, "'command': {'spawn': {'motion': 'static', 'position': [%d, 0, 0], " BALL "}}",
+            2 * i);
+    talker *client = watch(*state, "'point': [0, 9, 0], 'radius': 1");
+    const uint64_t start = world_tick(room);
+    for (int i = 0; i < 20; i++) {
+        ask(client, "'set_interest': {'point': [0, 9, 0], 'radius': %d}", i % 2 ? 1 : 9000);
+        await_next(client);
+        assert_int_equal(client->view.body_count, i % 2 ? 0 : 1000);
+    }
+    assert_true(world_tick(room) - start >= 60 * 10 * 1000 / 20000);
+}
+
 // Budgets
 
 static struct {
@@ -306,6 +345,8 @@ int main(void)
         rig_test(a_body_that_lives_between_two_snapshots_is_told_of_only_if_in_view),
         rig_test(a_bad_interest_is_refused_and_the_old_one_stays),
         rig_test(a_room_gets_its_memory_back_when_the_last_interest_goes),
+        rig_test(an_interest_that_does_not_fit_in_memory_is_refused_and_the_room_goes_on),
+        rig_test(widening_a_view_again_and_again_gets_20000_bodies_a_second),
         rig_test(a_budget_is_kept_and_spent_on_near_and_fast_bodies_but_starves_none),
         rig_test(a_tiny_budget_delays_no_spawn_and_loses_no_final_pose),
         rig_test(a_players_own_character_is_never_held_back),
