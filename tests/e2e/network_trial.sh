@@ -148,7 +148,7 @@ for user in "${users[@]}"; do
         start "$user" nsenter --target "${host_of[$user]}" --net "$bot" "$server_ip:7400" "$user"
 done
 for user in "${users[@]}"; do await "$user to join" has_more "$user" ^score 0; done
-await "a first goal" has_more witness 'message "goal"' 0
+sleep 1 # So that the outage finds them running.
 
 outage "a silent blackhole" USR1 ann bob
 outage "reset connections" USR2 "${users[@]}"

@@ -275,6 +275,53 @@ static void no_more_requests_are_out_than_a_seat_remembers(void **state)
     orr_client_destroy(client);
 }
 
+static int count_replies(orr_client *client)
+{
+    int count = 0;
+    for (const orr_client_event *event; (event = orr_client_poll(client, clock_us));)
+        count += event->kind == ORR_CLIENT_EVENT_REPLY;
+    return count;
+}
+
+static void damaged_bytes_after_a_drop_still_give_each_request_one_reply(void **state)
+{
+    (void)state;
+    static wire_text good, bad;
+    append_message(&good, WELCOME);
+    append_message(&good, "{'reply':{'sequence':1,'joined':{" ROOM
+                          ",'roster':[{'user':'ann'},{'user':'bob','away':true}]}}}");
+    append_message(&good,
+                   "{'snapshot':{'keyframe':true," CRATE ",'touching':[{'kind':'sensor_entered'}],"
+                   "'game_state':[{'key':'a','json':'1'},{'key':'b','json':'2'}]}}");
+    append_message(&good, "{'roster_event':{'change':'left','user':'ann'}}");
+    append_message(&good, "{'game_message':{'type':'goal'}}");
+    append_message(&good, "{'reply':{'sequence':2,'game_state':{'entries':[{'key':'a'}]}}}");
+    append_message(&good, "{'snapshot':{'game_state':[{'key':'a'},{'key':'c','json':'3'}]}}");
+    uint64_t seed = 9;
+    for (int round = 0; round < 2000; round++) {
+        orr_client *client =
+            client_in_room(round % 2 ? ORR_CLIENT_ROLE_PLAYER : ORR_CLIENT_ROLE_SPECTATOR);
+        orr_client_get_game_state(client, false);
+        drop(client);
+        wait_for(client, ORR_CLIENT_EVENT_DIAL);
+        memcpy(bad.bytes, good.bytes, good.size);
+        bad.bytes[random_below(&seed, (uint32_t)good.size)] ^=
+            (uint8_t)(1U << random_below(&seed, 8));
+        int replies = 0;
+        for (size_t i = 0; i < good.size; i++) {
+            orr_client_sent(client, SIZE_MAX, clock_us);
+            orr_client_receive(client, bad.bytes + i, 1, clock_us);
+            replies += count_replies(client);
+        }
+        orr_client_connection_lost(client, NULL);
+        replies += count_replies(client);
+        clock_us += 100 * SECOND_US;
+        replies += count_replies(client);
+        assert_int_equal(replies, 1);
+        orr_client_destroy(client);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -287,6 +334,7 @@ int main(void)
         cmocka_unit_test(a_spectator_is_told_anew_of_every_body_and_contact),
         cmocka_unit_test(beginnings_and_ends_alternate_for_each_pair_across_drops),
         cmocka_unit_test(a_join_that_is_put_off_is_tried_again_ahead_of_later_requests),
+        cmocka_unit_test(damaged_bytes_after_a_drop_still_give_each_request_one_reply),
         cmocka_unit_test(no_more_requests_are_out_than_a_seat_remembers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
