@@ -6,9 +6,11 @@
 
 enum {
     INSTRUCTIONS_PER_INTERRUPT = 100,
-    /// Some 30 times what one takes. Time is the last resort, for single instructions that a script
-    /// has made slow, such as look-ups in a table whose keys all collide.
-    MOST_NS_PER_INSTRUCTION = 250,
+    /// Time is the last resort, for single instructions that a script has made slow, such as
+    /// look-ups in a table whose keys all collide. A call gets the first, and the second for each
+    /// instruction that it is allowed, which is over ten times what one takes.
+    LEAST_NS = 250000000,
+    NS_PER_INSTRUCTION = 125,
     /// The processor's clock is a system call, so it is not read until a call has lasted this long.
     UNTIMED_NS = 5000000,
     /// More than a string's header.
@@ -76,7 +78,8 @@ static void check_time(lua_State *lua, script_budget *budget)
     const uint64_t cpu_ns = read_ns(CLOCK_THREAD_CPUTIME_ID);
     if (budget->start_cpu_ns == 0)
         budget->start_cpu_ns = cpu_ns;
-    if ((cpu_ns - budget->start_cpu_ns) / MOST_NS_PER_INSTRUCTION > budget->allowed)
+    if ((double)(cpu_ns - budget->start_cpu_ns) >
+        LEAST_NS + NS_PER_INSTRUCTION * (double)budget->allowed)
         exceed(lua, "took too long for its limit of %I instructions (--max-rules-instructions)",
                budget->allowed);
 }

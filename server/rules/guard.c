@@ -32,7 +32,7 @@ static int length_of_contents(lua_State *lua)
     return 1;
 }
 
-// For a table that had an `__index` of its own, which is the upvalue.
+// For a table that had an `__index` function of its own, which is the upvalue.
 static int index_contents_first(lua_State *lua)
 {
     guard_push_contents(lua, 1);
@@ -42,10 +42,7 @@ static int index_contents_first(lua_State *lua)
     lua_settop(lua, 2);
     lua_pushvalue(lua, lua_upvalueindex(1));
     lua_insert(lua, 1);
-    if (lua_isfunction(lua, 1))
-        lua_call(lua, 2, 1);
-    else
-        lua_gettable(lua, 1);
+    lua_call(lua, 2, 1);
     return 1;
 }
 
@@ -164,8 +161,11 @@ static void freeze_table(const search *self, int table)
 }
 
 // Of the functions written in C, only iterators have upvalues that change, and those have three.
-static void check_c_function(lua_State *lua, int function)
+static void check_c_function(const search *self, int function)
 {
+    lua_State *lua = self->lua;
+    if (lua_getupvalue(lua, function, 1))
+        reach(self, -1);
     if (lua_getupvalue(lua, function, 3))
         script_fail_at(lua, script_line(lua), "an iterator cannot be kept outside a hook");
 }
@@ -206,7 +206,7 @@ void guard_freeze_file(lua_State *lua)
         if (lua_istable(lua, -1))
             freeze_table(&self, top + 1);
         else if (lua_iscfunction(lua, -1))
-            check_c_function(lua, top + 1);
+            check_c_function(&self, top + 1);
         else
             note_variables(&self, top + 1);
         lua_settop(lua, top);

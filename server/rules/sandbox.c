@@ -48,6 +48,18 @@ static void check_metamethod(lua_State *lua, const char *name)
             luaL_error(lua, "a script's metatable cannot have %s", name);
 }
 
+// Stands in for an `__index` or a `__newindex` that is a table, its upvalue. Lua would follow a
+// chain of thousands of those for each element of a `table.move`, with nothing counted.
+static int forward(lua_State *lua)
+{
+    script_charge(lua, 2);
+    if (lua_gettop(lua) == 2)
+        lua_gettable(lua, lua_upvalueindex(1));
+    else
+        lua_settable(lua, lua_upvalueindex(1));
+    return 1;
+}
+
 static int set_metatable(lua_State *lua)
 {
     luaL_checktype(lua, 1, LUA_TTABLE);
@@ -65,6 +77,9 @@ static int set_metatable(lua_State *lua)
             if (strncmp(name, "__", 2) != 0)
                 continue;
             check_metamethod(lua, name);
+            if (lua_istable(lua, -1) &&
+                (strcmp(name, "__index") == 0 || strcmp(name, "__newindex") == 0))
+                lua_pushcclosure(lua, forward, 1);
             lua_setfield(lua, given + 1, name);
         }
         lua_pushvalue(lua, 2);

@@ -34,6 +34,8 @@ static void endless_work_stops_at_its_line(void **state)
         "string.rep('(', 20000):find('%b()')",
         "string.rep('a', 90000):find(('a'):rep(40000) .. 'b', 1, true)",
         "table.move({}, 1, 1 << 60, 2)",
+        "local t = {} for i = 1, 99 do t = setmetatable({}, {__index = t}) end table.move(t, 1, "
+        "9999, 2)",
         "table.concat(setmetatable({}, {__index = type}), '', 1, 1 << 60)",
         "local t = {} for i = 1, 9000 do t[i] = -i end table.sort(t)",
         "local t = {} for i = 1, 2000 do t[i] = i end for _ in next, t do end",
@@ -139,6 +141,7 @@ static void state_cannot_hide(void **state)
         {"", "room.spawn = nil", "cannot set 'spawn'"},
         {"local t = setmetatable({}, {})", "getmetatable(t).kept = 1", "cannot set 'kept'"},
         {"local t = {}", "setmetatable(t, {kept = 1})", "cannot set the metatable"},
+        {"local t = setmetatable({}, {__index = {list = {}}})", "t.list[1] = 1", "cannot set '1'"},
         {"", "setmetatable(public, {})", "cannot set the metatable"},
         {"local t = setmetatable({}, {__index = function(t) t.kept = 1 end})", "return t.x",
          "cannot set 'kept'"},
