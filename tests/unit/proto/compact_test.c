@@ -144,11 +144,6 @@ static void slide(compact_body *body, uint32_t index, double time_s)
     body->position[1] = (50 + 0.37 * index) * time_s;
 }
 
-static void spin(compact_body *body, uint32_t index, double time_s)
-{
-    turn_to(body, (double[]){0, 0, 1}, index + 6 * time_s);
-}
-
 // At an even speed only rounding is left: a miss of at most 2 steps, which takes at most 5 bits and
 // usually 1 to 3. Five more columns, or an index by id, would add at least 5.
 static void constant_columns_and_sparse_ids_are_nearly_free(void **state)
@@ -164,12 +159,40 @@ static void uneven_gaps_between_frames_are_predicted(void **state)
     assert_true(steady_cost(25, slide) < 5);
 }
 
-// The largest component changes every 16 frames. Starting afresh then would miss by 500 steps
-// twice.
+// A whole turn between each two components. A frame's fixed part and a reform take 18 bits, and
+// starting afresh would miss by 255 steps or more, which takes 18 besides.
 static void a_change_of_the_largest_component_is_predicted(void **state)
 {
     (void)state;
-    assert_true(steady_cost(60, spin) < 5);
+    uint64_t tick = 0;
+    for (int from = 0; from < 4; from++) {
+        for (int to = 0; to < 4; to++) {
+            for (int step = 0; from != to && step < 640; step++) {
+                compact_body body = {.id = 1, .awake = true};
+                body.rotation[from] = cos(0.01 * step);
+                body.rotation[to] = sin(0.01 * step);
+                const size_t size = rig_send(&stream, tick++, &body, 1);
+                assert_true(step < 20 || size <= 4);
+            }
+        }
+    }
+}
+
+static void a_jump_of_any_size_arrives_exactly(void **state)
+{
+    (void)state;
+    for (int power = 2; power < 32; power++) {
+        for (int offset = -7; offset <= 7; offset++) {
+            const double steps = fmin(ldexp(1, power) + abs(offset) - 4, INT32_MAX);
+            const compact_body before = body_at(1, 0, 0, 0);
+            const compact_body after = body_at(1, copysign(steps, offset) * STEP_M, 0, 0);
+            rig_begin(&stream, 0)->keyframe = true;
+            rig_encode(&stream, &before, 1);
+            rig_decode(&stream, &stream.snapshot);
+            rig_send(&stream, 1, &after, 1);
+            assert_true(stream.told[1].position[0] == after.position[0]);
+        }
+    }
 }
 
 static void one_moving_body_makes_a_frame_of_three_bytes(void **state)
@@ -244,6 +267,7 @@ int main(void)
         CASE(constant_columns_and_sparse_ids_are_nearly_free),
         CASE(uneven_gaps_between_frames_are_predicted),
         CASE(a_change_of_the_largest_component_is_predicted),
+        CASE(a_jump_of_any_size_arrives_exactly),
         CASE(one_moving_body_makes_a_frame_of_three_bytes),
         CASE(a_precision_out_of_range_is_refused_with_the_remedy),
         CASE(default_steps_follow_the_scenes_units),
