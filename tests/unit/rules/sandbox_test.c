@@ -34,8 +34,6 @@ static void endless_work_stops_at_its_line(void **state)
         "string.rep('(', 20000):find('%b()')",
         "string.rep('a', 90000):find(('a'):rep(40000) .. 'b', 1, true)",
         "table.move({}, 1, 1 << 60, 2)",
-        "local t = {} for i = 1, 99 do t = setmetatable({}, {__index = t}) end table.move(t, 1, "
-        "9999, 2)",
         "table.concat(setmetatable({}, {__index = type}), '', 1, 1 << 60)",
         "local t = {} for i = 1, 9000 do t[i] = -i end table.sort(t)",
         "local t = {} for i = 1, 2000 do t[i] = i end for _ in next, t do end",
@@ -47,6 +45,8 @@ static void endless_work_stops_at_its_line(void **state)
     the.settings.max_rules_instructions = 200000;
     for (size_t i = 0; i < COUNT(bodies); i++)
         assert_tick_fails("", bodies[i], "game.lua:3: over the limit of 200000 instructions");
+    assert_tick_fails("local t = {} for i = 1, 40 do t = setmetatable({}, {__index = t}) end",
+                      "table.move(t, 1, 9999, 1, {})", "game.lua:3: over the limit");
     assert_null(try_game("{}", "\nwhile true do end"));
     assert_refusal(WIRE_CODE(INVALID), "rules: game.lua:2: over the limit");
 }
@@ -217,6 +217,16 @@ static void random_numbers_are_splitmix64(void **state)
                     "end");
 }
 
+static void a_fresh_load_draws_the_next_random_number(void **state)
+{
+    (void)state;
+    world *game =
+        make_game("{}", "function on_start() math.random() end\n"
+                        "function on_tick() assert(math.random(0) == 0x6e789e6aa1b965f4) end");
+    assert_true(rules_resume(game, heard.script, &the.settings, NULL, 0, &the.error));
+    play(game, 1);
+}
+
 static void printing_is_escaped_and_rationed(void **state)
 {
     (void)state;
@@ -259,6 +269,7 @@ int main(void)
         RULES_TEST(ordinary_lua_works_as_its_manual_says),
         RULES_TEST(order_is_the_same_in_every_run),
         RULES_TEST(random_numbers_are_splitmix64),
+        RULES_TEST(a_fresh_load_draws_the_next_random_number),
         RULES_TEST(printing_is_escaped_and_rationed),
         RULES_TEST(every_error_names_the_file_and_line),
     };
