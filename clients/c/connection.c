@@ -7,6 +7,11 @@
 
 #include "reconnect.h"
 
+// Each acknowledgement costs the server a read. One of a snapshot that comes within the first time
+// of the last is left for the next to cover, though no longer than the second.
+#define ACKNOWLEDGE_GAP_US 50000
+#define ACKNOWLEDGE_DEADLINE_US 80000
+
 const char *orr_client_version(void)
 {
     return ORRERY_VERSION;
@@ -112,6 +117,27 @@ orr_client_role orr_client_highest_role(const orr_client *client)
     return client->highest_role;
 }
 
+// The caller is done with a snapshot only at the poll after its event. Only a transport is sure to
+// poll again in time for an acknowledgement that is put off.
+static void acknowledge_taken(orr_client *client)
+{
+    const bool took_one = client->event.kind == ORR_CLIENT_EVENT_SNAPSHOT;
+    if (!client->stay.streaming || client->phase != PHASE_OPEN) {
+        client->acknowledge_due_us = UINT64_MAX;
+        return;
+    }
+    if (took_one)
+        client->taken_tick = client->event.tick;
+    if (took_one && client->transport && client->acknowledge_due_us == UINT64_MAX &&
+        client->now_us - client->acknowledged_us < ACKNOWLEDGE_GAP_US) {
+        client->acknowledge_due_us = client->acknowledged_us + ACKNOWLEDGE_DEADLINE_US;
+    } else if (took_one || client->now_us >= client->acknowledge_due_us) {
+        client->acknowledge_due_us = UINT64_MAX;
+        client->acknowledged_us = client->now_us;
+        client_acknowledge(client, client->taken_tick);
+    }
+}
+
 // The wait starts when we ask, not when we last heard, so that a caller who has not polled for a
 // while, as in a debugger, does not blame the server.
 static void keep_alive(orr_client *client)
@@ -137,6 +163,14 @@ static void run_timers(orr_client *client)
     else if (client->phase < PHASE_WAITING)
         keep_alive(client);
     reconnect_run_timers(client);
+}
+
+uint64_t client_wait_us(const orr_client *client)
+{
+    const uint64_t try_us = reconnect_due_us(client);
+    const uint64_t due_us =
+        try_us < client->acknowledge_due_us ? try_us : client->acknowledge_due_us;
+    return due_us > client->now_us ? due_us - client->now_us : 0;
 }
 
 bool client_queue_event(orr_client *client, orr_client_event event)
@@ -197,9 +231,7 @@ static void next_ending_event(orr_client *client)
 const orr_client_event *orr_client_poll(orr_client *client, uint64_t now_us)
 {
     client->now_us = now_us;
-    // Only now is the caller done with the snapshot.
-    if (client->event.kind == ORR_CLIENT_EVENT_SNAPSHOT && client->phase == PHASE_OPEN)
-        client_acknowledge(client, client->event.tick);
+    acknowledge_taken(client);
     client->event = (orr_client_event){.message = ""};
     next_waiting_event(client);
     while (!client->event.kind && client->phase < PHASE_WAITING && client_read_message(client))

@@ -88,6 +88,8 @@ struct orr_client {
     uint64_t round_trip_us;
     uint64_t keep_alive_due_us;
     bool keep_alive_pending;
+    /// The acknowledgement of `taken_tick` is due at UINT64_MAX unless it has been put off.
+    uint64_t taken_tick, acknowledged_us, acknowledge_due_us;
     /// Whether the server owes a sign of life, and since when.
     bool awaiting;
     uint64_t awaiting_since_us;
@@ -120,6 +122,9 @@ static inline void client_note_life(orr_client *client)
     client->awaiting = false;
     client->quiet_us = 0;
 }
+
+/// From the last poll until the next is needed for a try or an acknowledgement. It may be huge.
+uint64_t client_wait_us(const orr_client *client);
 
 /// Queues a ping whose reply is no event, unless one is pending.
 void client_keep_alive(orr_client *client);

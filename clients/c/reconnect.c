@@ -184,13 +184,12 @@ void reconnect_run_timers(orr_client *client)
         dial(client);
 }
 
-uint64_t reconnect_wait_us(const orr_client *client)
+uint64_t reconnect_due_us(const orr_client *client)
 {
-    const bool redials = client->phase == PHASE_WAITING && !client->token_refused;
-    if (!redials && !(client->phase == PHASE_OPEN && client->join.put_off))
-        return UINT64_MAX;
-    const uint64_t due_us = redials ? client->redial.due_us : client->join.retry.due_us;
-    return due_us > client->now_us ? due_us - client->now_us : 0;
+    if (client->phase == PHASE_WAITING && !client->token_refused)
+        return client->redial.due_us;
+    return client->phase == PHASE_OPEN && client->join.put_off ? client->join.retry.due_us
+                                                               : UINT64_MAX;
 }
 
 static void resume_requests(orr_client *client)

@@ -14,8 +14,8 @@ void client_time_out(orr_client *client, uint64_t waited_us);
 /// Notices a silent link, and makes the tries that are due.
 void reconnect_run_timers(orr_client *client);
 
-/// From the last poll until the next try is due, or UINT64_MAX.
-uint64_t reconnect_wait_us(const orr_client *client);
+/// When the next try is due, or UINT64_MAX.
+uint64_t reconnect_due_us(const orr_client *client);
 
 void reconnect_on_welcome(orr_client *client);
 bool reconnect_on_rejoin(orr_client *client, const Orrery__V1__Reply *reply, wire_error *error);

@@ -8,7 +8,7 @@
 #include <uv.h>
 
 #include "address.h"
-#include "reconnect.h"
+#include "connection.h"
 
 // Drives keep-alives and time-outs when nothing arrives.
 #define POLL_INTERVAL_MS 250
@@ -130,7 +130,7 @@ static void dispatch(transport *self)
         return;
     if (self->client->phase == PHASE_WAITING)
         hang_up(self);
-    const uint64_t wait_us = reconnect_wait_us(self->client);
+    const uint64_t wait_us = client_wait_us(self->client);
     if (wait_us / 1000 < POLL_INTERVAL_MS)
         uv_timer_start(&self->timer, on_timer, wait_us / 1000 + 1, POLL_INTERVAL_MS);
     flush(self);

@@ -17,6 +17,7 @@ typedef struct rig {
     char address[32];
     bool accepted;
     size_t received_bytes;
+    char last_byte;
     /// How many events of each kind there have been, and the last of all.
     int events[ORR_CLIENT_EVENT_DISCONNECTED + 1];
     orr_client_status status;
@@ -43,9 +44,11 @@ static void on_allocate(uv_handle_t *handle, size_t suggested_size, uv_buf_t *bu
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
 {
-    (void)buffer;
-    if (size > 0)
-        ((rig *)stream->loop->data)->received_bytes += (size_t)size;
+    rig *self = stream->loop->data;
+    if (size <= 0)
+        return;
+    self->received_bytes += (size_t)size;
+    self->last_byte = buffer->base[size - 1];
 }
 
 static void on_connection(uv_stream_t *listener, int status)
@@ -91,6 +94,15 @@ static int tear_down(void **state)
     while (!(condition))                                                                           \
     assert_true(uv_run(&(self)->loop, UV_RUN_ONCE) || (condition))
 
+static void tell(rig *self, const char *json)
+{
+    static wire_text text;
+    text.size = 0;
+    append_message(&text, json);
+    uv_buf_t buffer = uv_buf_init((char *)text.bytes, (unsigned)text.size);
+    assert_int_equal(uv_try_write((uv_stream_t *)&self->peer, &buffer, 1), text.size);
+}
+
 static orr_client *connect_and_welcome(rig *self)
 {
     assert_int_equal(uv_listen((uv_stream_t *)&self->listener, 1, on_connection), 0);
@@ -98,11 +110,7 @@ static orr_client *connect_and_welcome(rig *self)
     def.reconnect_for_us = 0;
     orr_client *client = orr_client_uv_connect(&self->loop, self->address, &def, on_event, self);
     RUN_UNTIL(self, self->received_bytes > 0);
-    static wire_text welcome;
-    welcome.size = 0;
-    append_message(&welcome, "{'welcome':{'version':1}}");
-    uv_buf_t buffer = uv_buf_init((char *)welcome.bytes, (unsigned)welcome.size);
-    assert_int_equal(uv_try_write((uv_stream_t *)&self->peer, &buffer, 1), welcome.size);
+    tell(self, "{'welcome':{'version':1}}");
     RUN_UNTIL(self, self->events[ORR_CLIENT_EVENT_CONNECTED]);
     return client;
 }
@@ -124,6 +132,20 @@ static void the_clients_socket_has_nagle_off(void **state)
     int count = 0;
     uv_walk(&self->loop, count_sockets_without_nagle, &count);
     assert_int_equal(count, 1);
+    orr_client_destroy(client);
+}
+
+static void the_last_snapshot_is_acknowledged_though_no_other_follows(void **state)
+{
+    rig *self = *state;
+    orr_client *client = connect_and_welcome(self);
+    const orr_client_join_def join = orr_default_client_join("a", ORR_CLIENT_ROLE_SPECTATOR);
+    orr_client_join(client, &join);
+    tell(self, "{'reply':{'sequence':1,'joined':{'room':{'name':'a','tick_rate':60}}}}");
+    tell(self, "{'snapshot':{'tick':98,'keyframe':true}}");
+    tell(self, "{'snapshot':{'tick':99}}");
+    // An acknowledgement ends with its tick.
+    RUN_UNTIL(self, self->last_byte == 99);
     orr_client_destroy(client);
 }
 
@@ -207,6 +229,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(the_clients_socket_has_nagle_off),
+        RIG_TEST(the_last_snapshot_is_acknowledged_though_no_other_follows),
         RIG_TEST(a_request_larger_than_the_sockets_buffers_arrives_whole),
         RIG_TEST(writing_to_a_server_that_has_gone_fails_each_request),
         RIG_TEST(a_refused_connection_says_so_and_lets_the_loop_end),
