@@ -1,82 +1,13 @@
-// Sorts a snapshot's states into those held, changed and new, and writes a frame of the last two.
+// Starts and ends a frame, and writes the tracks that it lists. frame.h and group.c write updates.
 #include "compact/encoder.h"
 
-#include "compact/group.h"
-#include "compact/prefetch.h"
+#include "compact/frame.h"
 
 // A frame's counts and flags, and each body's share of the others, are no more codes than these.
 enum {
     FRAME_CODES = 5,
     BODY_CODES = 2
 };
-
-/// The states that have no track.
-typedef struct newcomers {
-    const compact_state **states;
-    size_t count;
-} newcomers;
-
-static inline bool holds(const compact_track *track, const compact_state *state, bool velocities)
-{
-    compact_lanes differences = {track->form ^ state->form};
-    for (unsigned c = 0; c < COMPACT_VELOCITY; c++)
-        differences |= track->channels[c].value ^ lanes_load(state->vectors[c]);
-    for (unsigned c = COMPACT_VELOCITY; velocities && c < COMPACT_VECTORS; c++)
-        differences |= track->channels[c].value ^ lanes_load(state->vectors[c]);
-    return lanes_are_zero(differences);
-}
-
-static inline bool has_id_at(const compact_table *table, size_t rank, uint32_t id)
-{
-    return rank < table->count && compact_track_at(table, rank)->id == id;
-}
-
-// Returns whether any track changed. It is compiled with velocities and without.
-static inline __attribute__((always_inline)) bool
-write_updates(bit_writer *out, const compact_table *shared, bool velocities,
-              const compact_state *states, size_t count, newcomers *unknown)
-{
-    // A copy, which can stay in registers.
-    const compact_table table = {velocities, .count = shared->count, .tracks = shared->tracks};
-    compact_update group[GROUP_SIZE];
-    size_t filled = 0, rank = 0, after_update = 0;
-    for (const compact_state *state = states; state < states + count; state++) {
-        if (__builtin_expect(!has_id_at(&table, rank, state->id), false)) {
-            rank = compact_table_seek(shared, rank, state->id);
-            if (!has_id_at(&table, rank, state->id)) {
-                unknown->states[unknown->count++] = state;
-                continue;
-            }
-        }
-        compact_track *track = compact_track_at(&table, rank);
-        compact_prefetch_beyond(track);
-        compact_prefetch_beyond(state);
-        group[filled] = (compact_update){track, state, (uint32_t)(rank++ - after_update)};
-        const size_t changed = !holds(track, state, velocities);
-        filled += changed;
-        after_update += (rank - after_update) & -changed;
-        if (filled == GROUP_SIZE) {
-            compact_write_group(out, shared, group, filled);
-            filled = 0;
-        }
-    }
-    compact_write_group(out, shared, group, filled);
-    return after_update > 0;
-}
-
-static bool start_tracks(const newcomers *unknown, compact_table *added)
-{
-    if (!compact_table_reserve(added, unknown->count))
-        return false;
-    for (size_t i = 0; i < unknown->count; i++) {
-        const compact_state *state = unknown->states[i];
-        compact_track *track = compact_track_at(added, added->count++);
-        compact_track_start(added, track, state->id, state->form);
-        for (unsigned c = 0; c < compact_channel_count(added); c++)
-            track->channels[c].value = lanes_load(state->vectors[c]);
-    }
-    return true;
-}
 
 // Each row is told as its difference from the same row of the track before.
 static void write_tracks(bit_writer *out, const compact_table *table, bool full)
@@ -121,32 +52,62 @@ static void close_frame(uint8_t *start, const bit_writer *out, Orrery__V1__Snaps
     snapshot->compact.len = (size_t)(bits_end(out) - start);
 }
 
+bool compact_frame_begin(compact_frame *self, compact_encoder *encoder, size_t most_states,
+                         wire_arena *arena, Orrery__V1__Snapshot *snapshot)
+{
+    compact_table *table = &encoder->table;
+    compact_table_begin(table, snapshot);
+    self->table = table;
+    self->added = (compact_table){.velocities = table->velocities, .tick = table->tick};
+    self->snapshot = snapshot;
+    self->is_out_of_memory = false;
+    self->rank = self->after_update = self->update_count = 0;
+    self->start = open_frame(table, most_states, false, arena, &self->out);
+    return self->start != NULL;
+}
+
+bool compact_frame_seek(compact_frame *self)
+{
+    const compact_state *state = compact_frame_next(self);
+    const compact_table *table = self->table;
+    self->rank = compact_table_seek(table, self->rank, state->id);
+    if (self->rank < table->count && compact_track_at(table, self->rank)->id == state->id)
+        return true;
+    compact_table *added = &self->added;
+    if (!compact_table_reserve(added, added->count + 1)) {
+        self->is_out_of_memory = true;
+        return false;
+    }
+    compact_track *track = compact_track_at(added, added->count++);
+    compact_track_start(added, track, state->id, state->form);
+    for (unsigned c = 0; c < compact_channel_count(added); c++)
+        track->channels[c].value = lanes_load(state->vectors[c]);
+    return false;
+}
+
+bool compact_frame_end(compact_frame *self)
+{
+    if (self->after_update > 0 || self->added.count > 0) {
+        compact_write_group(&self->out, self->table, self->updates, self->update_count);
+        write_tracks(&self->out, &self->added, false);
+        close_frame(self->start, &self->out, self->snapshot);
+    }
+    const bool tracked = !self->is_out_of_memory && compact_table_merge(self->table, &self->added);
+    compact_table_release(&self->added);
+    return tracked;
+}
+
 bool compact_encode(compact_encoder *self, const compact_state *states, size_t count,
                     wire_arena *arena, Orrery__V1__Snapshot *snapshot)
 {
-    compact_table *table = &self->table;
-    compact_table_begin(table, snapshot);
-    if (count == 0)
-        return true;
-    bit_writer out;
-    newcomers unknown = {wire_arena_allocate(arena, count, sizeof(const compact_state *)), 0};
-    uint8_t *start = open_frame(table, count, false, arena, &out);
-    if (!start || !unknown.states)
+    compact_frame frame;
+    if (!compact_frame_begin(&frame, self, count, arena, snapshot))
         return false;
-    const bool updated = table->velocities
-                             ? write_updates(&out, table, true, states, count, &unknown)
-                             : write_updates(&out, table, false, states, count, &unknown);
-    if (!updated && unknown.count == 0)
-        return true;
-
-    compact_table added = {.velocities = table->velocities, .tick = table->tick};
-    const bool tracked = start_tracks(&unknown, &added) && compact_table_merge(table, &added);
-    if (tracked) {
-        write_tracks(&out, &added, false);
-        close_frame(start, &out, snapshot);
+    for (size_t i = 0; i < count; i++) {
+        *compact_frame_next(&frame) = states[i];
+        compact_frame_add(&frame);
     }
-    compact_table_release(&added);
-    return tracked;
+    return compact_frame_end(&frame);
 }
 
 bool compact_encode_full(const compact_encoder *self, wire_arena *arena,
@@ -173,7 +134,7 @@ uint32_t compact_cost_bits(const compact_encoder *self, const compact_state *sta
     const compact_track *track = compact_table_find(&self->table, state->id);
     if (!track)
         return channels * NEW_VECTOR_BITS;
-    if (holds(track, state, self->table.velocities))
+    if (track_holds(track, state, self->table.velocities))
         return 0;
     const uint32_t pace = track_pace(track, (uint32_t)tick);
     uint32_t bits = INDEX_BITS + (track->form == state->form ? 0 : REFORM_BITS);

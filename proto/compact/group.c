@@ -42,7 +42,7 @@ KERNEL void predict(const compact_update *updates, size_t count, uint32_t tick, 
     out->gap_sum = 0;
     for (size_t i = 0; i < count; i++) {
         compact_track *track = updates[i].track;
-        const compact_state *state = updates[i].state;
+        const compact_state *state = &updates[i].state;
         out->gap_sum += updates[i].gap;
         out->reforms[i] = 0;
         if (__builtin_expect(track->form != state->form, false)) {

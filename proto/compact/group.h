@@ -6,7 +6,7 @@
 
 typedef struct compact_update {
     compact_track *track;
-    const compact_state *state;
+    compact_state state;
     /// How many tracks lie between this one and that of the update before.
     uint32_t gap;
 } compact_update;

@@ -20,6 +20,17 @@ enum {
     FIRST_NOISE = 4 << NOISE_FRACTION_BITS,
 };
 
+static inline bool track_holds(const compact_track *track, const compact_state *state,
+                               bool velocities)
+{
+    compact_lanes differences = {track->form ^ state->form};
+    for (unsigned c = 0; c < COMPACT_VELOCITY; c++)
+        differences |= track->channels[c].value ^ lanes_load(state->vectors[c]);
+    for (unsigned c = COMPACT_VELOCITY; velocities && c < COMPACT_VECTORS; c++)
+        differences |= track->channels[c].value ^ lanes_load(state->vectors[c]);
+    return lanes_are_zero(differences);
+}
+
 /// How many of its last change a track is expected to make by `tick`, in 256ths.
 static inline uint32_t track_pace(const compact_track *track, uint32_t tick)
 {

@@ -69,7 +69,7 @@ bool compact_table_reserve(compact_table *table, size_t count)
 {
     if (count <= table->capacity)
         return true;
-    const size_t roomy = table->capacity + table->capacity / 4;
+    const size_t roomy = table->capacity + table->capacity / 2 + 4;
     const size_t capacity = count > roomy ? count : roomy;
     if (capacity > SIZE_MAX / compact_track_bytes(table))
         return false;

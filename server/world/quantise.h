@@ -10,7 +10,6 @@ static inline void world_quantise(const compact_grid *grid, const world_body *bo
                                   compact_state *state)
 {
     compact_prefetch_beyond(body);
-    compact_prefetch_beyond(state);
     const orr_vec3 p = body->state.position;
     const orr_quat q = body->state.rotation;
     const orr_vec3 v = body->state.velocity;

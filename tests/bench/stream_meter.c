@@ -6,6 +6,7 @@
 #include "bench/orrery_engine.h"
 #include "bench/run.h"
 #include "bench/scenes.h"
+#include "compact/frame.h"
 #include "world/quantise.h"
 
 enum {
@@ -68,12 +69,16 @@ static void measure_compact(stream_meter *self, world_changes changes)
     stream_totals *totals = &self->totals;
     wire_arena arena = {.limit_bytes = SIZE_MAX};
     const double start_ns = now_ns();
-    compact_state *states = wire_arena_allocate(&arena, changes.body_count, sizeof *states);
-    require(states, "quantising");
-    for (size_t i = 0; i < changes.body_count; i++)
-        world_quantise(&self->grid, &changes.bodies[i], self->velocities, &states[i]);
-    require(compact_encode(&self->encoder, states, changes.body_count, &arena, &changes.snapshot),
-            "encoding");
+    compact_frame frame;
+    require(
+        compact_frame_begin(&frame, &self->encoder, changes.body_count, &arena, &changes.snapshot),
+        "encoding");
+    for (size_t i = 0; i < changes.body_count; i++) {
+        world_quantise(&self->grid, &changes.bodies[i], self->velocities,
+                       compact_frame_next(&frame));
+        compact_frame_add(&frame);
+    }
+    require(compact_frame_end(&frame), "encoding");
     totals->compact_bytes += (double)pack(&changes.snapshot, &arena);
     const double encoded_ns = now_ns();
     totals->compact_ns += encoded_ns - start_ns;
@@ -82,8 +87,11 @@ static void measure_compact(stream_meter *self, world_changes changes)
     if (!compact_decode(&self->decoder, &changes.snapshot, SIZE_MAX, restore, &self->grid, &error))
         bench_fail("decoding", error.message);
     totals->decode_ns += now_ns() - encoded_ns;
-    for (size_t i = 0; i < changes.body_count; i++)
-        totals->moved_bodies += has_moved(self, &states[i]);
+    for (size_t i = 0; i < changes.body_count; i++) {
+        compact_state state;
+        world_quantise(&self->grid, &changes.bodies[i], false, &state);
+        totals->moved_bodies += has_moved(self, &state);
+    }
     wire_arena_release(&arena);
 }
 
