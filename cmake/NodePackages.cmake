@@ -22,7 +22,8 @@ function(orrery_install_npm_packages problem)
   endif()
 
   set(workspace "${PROJECT_SOURCE_DIR}/clients")
-  file(GLOB manifests RELATIVE "${workspace}" "${workspace}/*/package.json")
+  file(GLOB manifests RELATIVE "${workspace}" "${workspace}/*/package.json"
+    "${workspace}/web/*/package.json")
   foreach(file .npmrc package.json package-lock.json ${manifests})
     configure_file("${workspace}/${file}" "${ORRERY_NPM_DIR}/${file}" COPYONLY)
   endforeach()
