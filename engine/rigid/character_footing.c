@@ -5,8 +5,29 @@
 // a step whose edge is bevelled or round.
 static const float tread_depths[] = {1.0F / 32, 1.0F / 4, 1.0F / 2};
 static const float pin_share_of_radius = 1.0F / 256;
+// A few times the error of a cast.
+static const float flush_share_of_reach = 1.0F / 32;
 // The sine of an angle from upright that is only rounding.
 static const float least_lean = 1e-3F;
+
+// Beyond an edge, ground is looked for at up to this many places, this share of the radius apart.
+static const float look_spacing_share = 0.25F;
+enum {
+    MOST_LOOKS_BEYOND = 8
+};
+
+// The flattest plane along the line where two meet, if that lies between them. Otherwise 0.
+static vec3 flattest_between(vec3 a, vec3 b, vec3 up)
+{
+    const vec3 line = v3_cross(a, b);
+    const float length_squared = v3_length_squared(line);
+    const bool is_between = v3_dot(v3_cross(a, up), line) > 0 && v3_dot(v3_cross(up, b), line) > 0;
+    if (length_squared < least_lean || !is_between) {
+        return V3_ZERO;
+    }
+    const vec3 across = v3_sub_scaled(up, line, v3_dot(up, line) / length_squared);
+    return v3_scale(across, 1 / max_float(v3_length(across), least_lean));
+}
 
 static vec3 point_of(const probe *from, vec3 at, const touch *on)
 {
@@ -46,7 +67,12 @@ footing footing_at(const probe *from, vec3 at, const touch *on, float highest)
         const float slope_rise = depth / from->self->least_upness;
         footing tread = feel_for_tread(from, v3_sub_scaled(face.point, outward, depth / lean),
                                        will_do ? slope_rise : room, i == 0 ? slope_rise : 0);
-        if (tread.body) {
+        // A touch that will do gives way only to a tread whose edge it is on.
+        const float off_tread = fabsf(v3_dot(v3_sub(face.point, tread.point), tread.normal));
+        if (tread.body && (!will_do || off_tread < flush_share_of_reach * from->reach)) {
+            // Past a crest, the slope behind it would lead up into the air.
+            const vec3 crest = flattest_between(tread.normal, on->normal, from->up);
+            tread.normal = is_walkable(from, crest) ? crest : tread.normal;
             tread.point = will_do ? face.point : tread.point;
             tread.body = on->body;
             tread.pressed = on->normal;
@@ -59,15 +85,7 @@ footing footing_at(const probe *from, vec3 at, const touch *on, float highest)
 // Between two steep faces it can slide only along their crease, and stands if that is walkable.
 static footing footing_between(const probe *from, vec3 at, const touch *a, const touch *b)
 {
-    const vec3 crease = v3_cross(a->normal, b->normal);
-    const float length_squared = v3_length_squared(crease);
-    const bool both_bear = v3_dot(v3_cross(a->normal, from->up), crease) > 0 &&
-                           v3_dot(v3_cross(from->up, b->normal), crease) > 0;
-    if (length_squared < least_lean || !both_bear) {
-        return (footing){0};
-    }
-    const vec3 across = v3_sub_scaled(from->up, crease, v3_dot(from->up, crease) / length_squared);
-    const vec3 normal = v3_scale(across, 1 / max_float(v3_length(across), least_lean));
+    const vec3 normal = flattest_between(a->normal, b->normal, from->up);
     if (!is_walkable(from, normal)) {
         return (footing){0};
     }
@@ -94,21 +112,31 @@ footing find_footing(const probe *from, vec3 at, const touches *near, bool walks
     return found;
 }
 
-bool is_brink(const probe *from, const footing *edge)
+bool is_brink(const probe *from, const footing *edge, vec3 outward)
 {
-    const vec3 outward = v3_normalise(level_part(edge->pressed, from->up));
-    const float clear = from->radius * (1 + tread_depths[0]) + from->reach;
-    const vec3 ball_at =
-        v3_add_scaled(v3_add_scaled(edge->point, outward, clear), from->up, from->radius);
     const solid ball = solid_of_ball(from->radius);
     const float step = from->self->step_height + from->reach;
-    const vec3 travel = v3_scale(from->up, -(step + from->radius));
-    const touch hit = cast_solid_from(from, &ball, ball_at, travel);
-    if (!hit.body) {
-        return true;
+    const float clear = from->radius * (1 + tread_depths[0]) + from->reach;
+    // The ground may go on rising, though less steeply than here.
+    const float slope = -v3_dot(edge->pressed, outward) /
+                        max_float(v3_dot(edge->pressed, from->up), from->self->least_upness);
+    const float height = from->radius + max_float(slope, 0) * clear;
+    const vec3 over = v3_add_scaled(edge->point, from->up, height);
+    const vec3 travel = v3_scale(from->up, -(height + step));
+    for (int i = 0; i < MOST_LOOKS_BEYOND; i++) {
+        const vec3 ball_at =
+            v3_add_scaled(over, outward, clear + (float)i * look_spacing_share * from->radius);
+        const touch hit = cast_solid_from(from, &ball, ball_at, travel);
+        if (!hit.body) {
+            return true;
+        }
+        // A steep face that falls away is still the side of what it stands on.
+        if (is_walkable(from, hit.normal) || v3_dot(hit.normal, outward) <= 0) {
+            const vec3 at = v3_add_scaled(v3_add_scaled(ball_at, travel, hit.share), from->up,
+                                          from->half_height);
+            const footing below = footing_at(from, at, &hit, step + from->radius);
+            return !below.body || v3_dot(v3_sub(edge->point, below.point), from->up) > step;
+        }
     }
-    const vec3 at =
-        v3_add_scaled(v3_add_scaled(ball_at, travel, hit.share), from->up, from->half_height);
-    const footing below = footing_at(from, at, &hit, step + from->radius);
-    return !below.body || v3_dot(v3_sub(edge->point, below.point), from->up) > step;
+    return true;
 }

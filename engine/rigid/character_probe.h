@@ -46,7 +46,7 @@ typedef struct touches {
 typedef struct footing {
     uint32_t body; ///< 0 for none.
     vec3 point;
-    vec3 normal;  ///< Of the surface: at the edge of a step, that of its tread.
+    vec3 normal;  ///< Of the surface: at the edge of a step, that of its tread; at a crest, level.
     vec3 pressed; ///< Of the contact.
 } footing;
 
@@ -76,8 +76,9 @@ footing footing_at(const probe *from, vec3 at, const touch *on, float highest);
 /// The best that it has at a place. Only one who `walks` can keep to the edge of a step.
 footing find_footing(const probe *from, vec3 at, const touches *near, bool walks);
 
-/// Whether there is nothing to step down to beyond the edge that it stands on.
-bool is_brink(const probe *from, const footing *edge);
+/// Whether there is nothing to step down to beyond the edge that it stands on. `outward` is level,
+/// and of length 1.
+bool is_brink(const probe *from, const footing *edge, vec3 outward);
 
 /// The mean over the next `dt_s` for a point that rides on a body, so that it keeps to its circle.
 vec3 velocity_of_point(const probe *from, uint32_t body, vec3 point, float dt_s);

@@ -6,8 +6,8 @@
 static const float tripped_speed_m_s = 0.01F;
 // A wall gives way no more than this share of the radius, however hard it is squeezed.
 static const float deepest_share = 0.125F;
-// Between the normals of a contact and of its surface. Below it, the contact is on an edge.
-static const float edge_cosine = 0.999F;
+// The sine of the angle by which a contact must turn from the ground that it had, to be on an edge.
+static const float edge_sine = 0.005F;
 
 enum {
     MOST_WALLS = 4
@@ -43,16 +43,17 @@ static vec3 without_part(vec3 velocity, vec3 against, vec3 way, float most)
 // Over an edge with nothing beyond, it keeps its feet only as far as it would by rolling round it.
 static bool walks_off(const probe *from, const footing *ground, vec3 relative)
 {
-    const vec3 outward = level_part(ground->pressed, from->up);
-    const float leaving = v3_dot(relative, outward);
-    if (leaving <= 0 || v3_dot(ground->pressed, ground->normal) > edge_cosine) {
+    const vec3 plane = from->self->ground_normal;
+    const vec3 edge = v3_cross(plane, ground->pressed);
+    const vec3 outward = v3_cross(edge, from->up);
+    if (v3_length(outward) < edge_sine || v3_dot(relative, outward) <= 0) {
         return false;
     }
+    const vec3 across = v3_cross(along_plane(relative, plane, from->up), v3_normalise(edge));
     const float gravity = (float)d3_length(gravity_on(&from->rigid->base, from->self->body));
     const bool could_roll =
-        is_walkable(from, ground->pressed) &&
-        leaving * leaving <= gravity * from->radius * v3_length_squared(outward);
-    return !could_roll && is_brink(from, ground);
+        is_walkable(from, ground->pressed) && v3_length_squared(across) <= gravity * from->radius;
+    return !could_roll && is_brink(from, ground, v3_normalise(outward));
 }
 
 // Moves `*at` down to the ground of one who walks, or else by as much as it was lifted.

@@ -109,6 +109,90 @@ COURSE_TEST(it_runs_off_a_cliff_on_a_parabola)
     assert_int_equal(ground_of(place).value, 0);
 }
 
+// A slab that rises along x, and whose top ends at the origin.
+static void add_slab(course *place, double angle, double thickness)
+{
+    orr_body_def def = static_at(VEC(-5 * cos(angle) + thickness / 2 * sin(angle),
+                                     -5 * sin(angle) - thickness / 2 * cos(angle), 0));
+    def.rotation = about(VEC(0, 0, 1), angle);
+    add_block(place, def, VEC(5, thickness / 2, 8));
+}
+
+// It leaves when the centre of its lower cap is square over the end, and may notice a slice late.
+COURSE_TEST(it_runs_off_the_end_of_a_ramp_on_a_parabola)
+{
+    const double angles[] = {-0.3, 0.1, 0.35, 0.7};
+    const double thicknesses[] = {0.02, 0.2, 3};
+    const orr_vec2 runs[] = {{2.5, 0}, {4, 0}, {4, 5}, {7.9, 0}};
+    for (int i = 0; i < 48; i++) {
+        const double angle = angles[i % 4];
+        const orr_vec2 run = runs[i / 12];
+        clear_course(place);
+        add_slab(place, angle, thicknesses[i / 4 % 3]);
+        add_walker(place, on_ramp(-0.3 * run.x - 0.003 * i, angle));
+        steer(place, VEC(run.x, 0, run.y));
+        const double end_x = -WALKER_RADIUS * sin(angle);
+        for (int ticks = 0; ticks < 0.8 * place->style.rate_hz; ticks++) {
+            tick(place);
+            const orr_vec3 feet = feet_of(place);
+            const double flown_s = (feet.x - end_x) / run.x;
+            const double late_s = fmin(place->dt_s, 1.0 / 30) + 0.003;
+            if (flown_s > late_s) {
+                const double fallen = on_ramp(feet.x, angle).y - feet.y;
+                const double least = GRAVITY * pow(flown_s - late_s, 2) / 2;
+                const double most = GRAVITY * pow(flown_s, 2) / 2;
+                assert_near(fallen, (least + most) / 2, (most - least) / 2 + 0.015);
+                assert_int_equal(ground_of(place).value, 0);
+            }
+        }
+        assert_true(feet_of(place).x > 0.3 * run.x);
+        assert_near(speed_of(place, place->walker).x, run.x, 0.01);
+    }
+}
+
+// Below the square root of g times its radius, 1.7 m/s, a ball rolls round an edge.
+COURSE_TEST(it_never_rises_again_once_it_has_crept_over_the_end_of_a_ramp)
+{
+    const double angles[] = {0.1, 0.35, 0.7};
+    const double thicknesses[] = {0.02, 0.2, 3};
+    for (int i = 0; i < 18; i++) {
+        const double angle = angles[i % 3];
+        const double speed = i < 9 ? 0.5 : 1.2;
+        clear_course(place);
+        add_slab(place, angle, thicknesses[i / 3 % 3]);
+        add_walker(place, on_ramp(-0.3, angle));
+        steer(place, VEC(speed, 0, 0));
+        for (int ticks = 0; feet_of(place).y > -0.5; ticks++) {
+            assert_true(ticks < 3 * place->style.rate_hz);
+            const orr_vec3 before = feet_of(place);
+            tick(place);
+            assert_true(feet_of(place).y < 1e-3);
+            if (before.x > 0.02) {
+                assert_true(feet_of(place).y < before.y + 1e-3);
+                assert_true(speed_of(place, place->walker).y < 0.01);
+            }
+        }
+    }
+}
+
+COURSE_TEST(it_steps_down_from_the_end_of_a_low_ramp)
+{
+    const double angles[] = {0.1, 0.2, 0.35};
+    for (int i = 0; i < 9; i++) {
+        const double speed = (const double[]){1, 4, 8}[i / 3];
+        clear_course(place);
+        add_span(place, VEC(-40, -1, -40), VEC(40, -0.25, 40));
+        add_slab(place, angles[i % 3], 1);
+        add_walker(place, VEC(-3, -0.25, 0));
+        steer(place, VEC(speed, 0, 0));
+        pass_on_foot(place, 0.2 + 4 / speed);
+        assert_near(feet_of(place).y, -0.25, 2e-3);
+        steer(place, VEC(-speed, 0, 0));
+        pass_on_foot(place, 0.4 + 4.5 / speed);
+        assert_true(feet_of(place).x < -2.5);
+    }
+}
+
 COURSE_TEST(it_stands_and_walks_on_a_slope_within_its_limit)
 {
     const double angle = MAX_SLOPE - 0.01;
@@ -262,6 +346,9 @@ int main(void)
         cmocka_unit_test(it_climbs_a_step_of_its_step_height_and_no_higher_one),
         cmocka_unit_test(it_takes_stairs_both_ways_at_full_pace_and_on_foot),
         cmocka_unit_test(it_runs_off_a_cliff_on_a_parabola),
+        cmocka_unit_test(it_runs_off_the_end_of_a_ramp_on_a_parabola),
+        cmocka_unit_test(it_never_rises_again_once_it_has_crept_over_the_end_of_a_ramp),
+        cmocka_unit_test(it_steps_down_from_the_end_of_a_low_ramp),
         cmocka_unit_test(it_stands_and_walks_on_a_slope_within_its_limit),
         cmocka_unit_test(it_stays_near_where_it_lands_on_a_slope),
         cmocka_unit_test(it_keeps_its_pace_and_its_feet_over_a_ridge),
