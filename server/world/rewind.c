@@ -9,6 +9,8 @@
 
 enum {
     FIRST_BUCKETS = 16,
+    // Awake bodies that are read before any of them is recorded.
+    BATCH = 16,
 };
 
 static void *allocate(world *room, size_t size)
@@ -98,25 +100,30 @@ static void bring_up_to(world_rewind *self, body_track *track, uint64_t tick)
     world_link_append(&self->recent, &track->in_recent);
 }
 
-static void note_pose(world *room, orr_body_id body, uint64_t tick)
+// Returns the body's track, or null if it has none.
+static body_track *read_pose(const world *room, orr_body_id body, past_pose *pose)
 {
-    world_rewind *self = room->rewind;
     orr_body_state state;
     orr_body_get_state(room->system, body, &state);
-    body_track *track = rewind_find(self, world_body_id(state.user_data));
     const orr_vec3 p = state.position;
     const orr_quat q = state.rotation;
-    const past_pose pose = {{(float)p.x, (float)p.y, (float)p.z},
-                            {(float)q.x, (float)q.y, (float)q.z, (float)q.w}};
+    *pose = (past_pose){{(float)p.x, (float)p.y, (float)p.z},
+                        {(float)q.x, (float)q.y, (float)q.z, (float)q.w}};
+    return rewind_find(room->rewind, world_body_id(state.user_data));
+}
+
+static void record_pose(world *room, body_track *track, const past_pose *pose, uint64_t tick)
+{
+    world_rewind *self = room->rewind;
     if (!track)
         return;
     if (!track->ring && tick > track->first_tick) {
-        track->ring = allocate(room, self->ring_length * sizeof pose);
+        track->ring = allocate(room, self->ring_length * sizeof *pose);
         for (uint32_t i = 0; track->ring && i < self->ring_length; i++)
             track->ring[i] = track->pose;
     }
     bring_up_to(self, track, tick);
-    track->pose = pose;
+    track->pose = *pose;
 }
 
 static bool has_shapes(const world *room, const registry_entry *body)
@@ -192,7 +199,8 @@ static void note_changes(world *room, uint64_t tick)
             add_track(room, body, tick);
         else if (is_amended_since(body->amendment, since))
             renew_form(room, body, tick);
-        note_pose(room, world_handle(body), tick);
+        past_pose pose;
+        record_pose(room, read_pose(room, world_handle(body), &pose), &pose, tick);
     }
     for (world_link *at = registry_changed_since(&bodies->removed, since).first;
          at != &bodies->removed; at = at->next) {
@@ -203,6 +211,23 @@ static void note_changes(world *room, uint64_t tick)
         }
     }
     self->noted_revision = room->revision;
+}
+
+// Each write to a ring misses the cache. Fetching a batch's places ahead overlaps the waits.
+static void note_batch(world *room, const orr_body_id *bodies, size_t count)
+{
+    const size_t place = (room->tick - 1) % room->rewind->ring_length;
+    body_track *tracks[BATCH];
+    past_pose poses[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        tracks[i] = read_pose(room, bodies[i], &poses[i]);
+        if (tracks[i] && tracks[i]->ring) {
+            __builtin_prefetch(&tracks[i]->ring[place], 1);
+            __builtin_prefetch(&tracks[i]->ring[place].rotation[3], 1);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        record_pose(room, tracks[i], &poses[i], room->tick);
 }
 
 static void note_awake(world *room)
@@ -217,8 +242,8 @@ static void note_awake(world *room)
     if (!self->awake)
         return;
     orr_system_awake_bodies(room->system, self->awake, count);
-    for (size_t i = 0; i < count; i++)
-        note_pose(room, self->awake[i], room->tick);
+    for (size_t first = 0; first < count; first += BATCH)
+        note_batch(room, self->awake + first, count - first < BATCH ? count - first : BATCH);
 }
 
 static void expire(world *room)
