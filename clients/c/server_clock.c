@@ -12,8 +12,7 @@
 #define PACE_SPAN_S 1.0
 // Covers the rounding of timers, and the server's way from its socket to its room.
 #define SAFETY_S 0.003
-// Until there are this many pings, their spread is no guide to the jitter.
-#define ENOUGH_SAMPLES 8
+// The spread of a few pings understates the jitter, so this guess fades only as they add up.
 #define GUESSED_JITTER_S 0.03
 
 // Where the server's clock stood against ours, less where the newest ping's midpoint puts it.
@@ -63,9 +62,11 @@ static void measure_delays(server_clock *clock, double offset_s)
         trips_s[i] = each.most_s - each.least_s;
         outward_s[i] = each.most_s - offset_s;
     }
-    clock->round_trip_s = quantile(trips_s, clock->count, 0.5);
+    // An answer also waits behind any snapshot that is resent, which can hold up half of them.
+    clock->round_trip_s = quantile(trips_s, clock->count, 0.25);
     const double upper_s = quantile(outward_s, clock->count, 0.75);
-    const double least_spread_s = clock->count < ENOUGH_SAMPLES ? GUESSED_JITTER_S : 0;
+    const double least_spread_s =
+        GUESSED_JITTER_S * (1 - (double)clock->count / SERVER_CLOCK_SAMPLES);
     clock->safe_delay_s = upper_s + fmax(upper_s - outward_s[0], least_spread_s) + SAFETY_S;
 }
 

@@ -49,7 +49,8 @@ static void sync_beats_any_one_ping_despite_jitter_resends_and_drift(void **stat
     far_start(&ann, *state, DRIFTING_BALL, link, NULL);
     play_s(2);
     expect_sync_for_s(60, 7);
-    // Fewer than half are resent, so the median is one that was not.
+    // An answer is held up if its ping, itself or one of the five snapshots before it is resent:
+    // over 30% of them. That is half of 32 over one time in seventy, but seldom three quarters.
     assert_in_range(next_frame()->round_trip_us, 80000, 122000);
     assert_near(next_frame()->pace, 1, 0);
 }
@@ -59,8 +60,10 @@ static void commands_aimed_at_the_command_tick_apply_at_it_without_much_waiting(
     far_start(&ann, *state, DRIFTING_BALL, jittery, NULL);
     for (int round = 0; round < 200; round++) {
         const uint64_t tick = next_frame()->command_tick;
-        // The way there takes at most 60 ms, and the margin is about the jitter.
-        assert_true((double)tick - far_true_tick(&ann) < (60 + 20 + 15) * 0.06);
+        // The way there takes at most 60 ms, and the margin is about the jitter. The first round
+        // has only the join to go by, which places the room to within half a tick. Its lead so
+        // varies by 20 ms and a tick, 37 ms, and cannot be kept between 60 and 95.
+        assert_true((double)tick - far_true_tick(&ann) < (60 + 20 + 15) * 0.06 + (round ? 0 : 0.5));
         orr_client_aim_next(ann.client, tick);
         const uint64_t request =
             orr_client_impulse(ann.client, orr_client_by_id(1), (double[]){1, 0, 0}, NULL, NULL);
@@ -98,7 +101,7 @@ typedef struct drawing {
     /// Of the frames that were not starved, as a share of the room's own pace.
     double slowest, fastest;
     /// Behind the room itself.
-    double most_lag_ms;
+    double mean_lag_ms, most_lag_ms;
 } drawing;
 
 static drawing draw_s(int seconds, double pace)
@@ -118,7 +121,9 @@ static drawing draw_s(int seconds, double pace)
             seen.slowest = fmin(seen.slowest, speed);
             seen.fastest = fmax(seen.fastest, speed);
         }
-        seen.most_lag_ms = fmax(seen.most_lag_ms, ((double)ann.tick - tick) / 0.06);
+        const double lag_ms = ((double)ann.tick - tick) / 0.06;
+        seen.mean_lag_ms += lag_ms / (seconds * FRAMES_A_SECOND);
+        seen.most_lag_ms = fmax(seen.most_lag_ms, lag_ms);
         before = tick;
         before_us = now_us;
     }
@@ -149,7 +154,12 @@ static void resends_earn_a_longer_delay_which_goes_once_the_link_has_mended(void
     play_s(10);
     const drawing stalling = draw_s(40, 1);
     assert_true(stalling.starved_frames < 0.01 * 40 * FRAMES_A_SECOND);
-    assert_true(stalling.most_lag_ms < 40 + 1.2 * (20 + 150) + 1000.0 / 30 + 10);
+    assert_true(stalling.mean_lag_ms < 40 + 1.2 * (20 + 150) + 1000.0 / 30 + 10);
+    // No client can keep every frame within that. The server's window allows for 150 ms, so a
+    // resent acknowledgement can make it withhold snapshots, and the next may be resent in its
+    // turn. Then the newest that there is to draw is older by two resends and the jitter of both
+    // ways.
+    assert_true(stalling.most_lag_ms < 40 + 2 * (20 + 150) + 1000.0 / 30 + 10);
 
     ann.link = (far_link){.delay_ms = 40, .resend_ms = 2000};
     ann.link.loss = 1;

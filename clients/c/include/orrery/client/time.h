@@ -14,7 +14,7 @@ typedef struct orr_client_time {
     uint64_t command_tick;
     /// 1 for a room that keeps its tick rate, less for an overloaded one, and 0 for a paused one.
     double pace;
-    /// The median of recent pings.
+    /// The lower quartile of recent pings, which passes over those that a resend held up.
     uint64_t round_trip_us;
     /// How far the render tick aims to stay behind the snapshots as they arrive.
     uint64_t interpolation_delay_us;
