@@ -1,6 +1,7 @@
 // Divides a snapshot's bodies between the two encodings.
 #include "room/states.h"
 
+#include "compact/frame.h"
 #include "world/quantise.h"
 
 state_baseline states_start(bool is_compact, bool velocities)
@@ -33,23 +34,25 @@ static bool is_static(const state_baseline *self, const Orrery__V1__Snapshot *sn
 static bool add_compact(state_baseline *self, const state_baseline *joined, const world *room,
                         world_changes *changes, wire_arena *arena)
 {
-    compact_state *states =
-        wire_arena_allocate(arena, joined ? 0 : changes->body_count, sizeof *states);
-    if (!states)
+    compact_frame frame;
+    if (!joined && !compact_frame_begin(&frame, &self->compact, changes->body_count, arena,
+                                        &changes->snapshot))
         return false;
     compact_grid grid;
     compact_grid_init(&grid, world_precision(room));
-    size_t count = 0, static_count = 0, added = 0;
+    size_t static_count = 0, added = 0;
     for (size_t i = 0; i < changes->body_count; i++) {
         const world_body *body = &changes->bodies[i];
-        if (is_static(self, &changes->snapshot, body, &added))
+        if (is_static(self, &changes->snapshot, body, &added)) {
             changes->bodies[static_count++] = *body;
-        else if (!joined)
-            world_quantise(&grid, body, self->velocities, &states[count++]);
+        } else if (!joined) {
+            world_quantise(&grid, body, self->velocities, compact_frame_next(&frame));
+            compact_frame_add(&frame);
+        }
     }
     changes->body_count = static_count;
     return joined ? compact_encode_full(&joined->compact, arena, &changes->snapshot)
-                  : compact_encode(&self->compact, states, count, arena, &changes->snapshot);
+                  : compact_frame_end(&frame);
 }
 
 bool states_add(state_baseline *self, const state_baseline *joined, const world *room,
