@@ -1,6 +1,6 @@
 // A room's members, grouped into streams so that each snapshot is encoded once.
 //
-// Members who want the same format share a stream. Newcomers, and each member whose gate was shut
+// Members who want the same format share a stream. Newcomers, and members whose gates were shut
 // when a snapshot was due, follow on a stream of their own, which encodes only when they are ready.
 // It keeps the shared stream's rhythm, and becomes part of it once they keep up. So nothing that
 // was encoded is ever dropped.

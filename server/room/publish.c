@@ -72,14 +72,24 @@ static void move_member(room_member *member, stream *to)
     stream_enter(to, member);
 }
 
-/// Sets apart those who are not ready, but leaves the stream one member at least.
+/// Leaves the stream's members all ready, or all not. Those who go share one fork, since a crowd
+/// may fall behind at once and each fork copies the predictor.
 static bool shed_laggards(const publication *now, stream *from)
 {
-    for (room_member *each = first_member(from), *next = NULL; each; each = next) {
+    size_t ready_count = 0;
+    for (room_member *each = first_member(from); each; each = LIST_NEXT(each, in_stream))
+        ready_count += is_ready(now, each);
+    stream *fork = NULL;
+    for (room_member *each = first_member(from), *next = NULL;
+         each && ready_count > 0 && from->member_count > ready_count; each = next) {
         next = LIST_NEXT(each, in_stream);
-        if (from->member_count > 1 && !is_ready(now, each) &&
-            !stream_set_apart(each, &now->audience->following))
+        if (is_ready(now, each))
+            continue;
+        if (fork)
+            move_member(each, fork);
+        else if (!stream_set_apart(each, &now->audience->following))
             return false;
+        fork = each->stream;
     }
     return true;
 }
@@ -92,7 +102,7 @@ static bool serve_shared(const publication *now, stream *served)
         return true;
     if (!shed_laggards(now, served))
         return false;
-    if (served->member_count == 1 && !is_ready(now, first_member(served))) {
+    if (!is_ready(now, first_member(served))) {
         stream_move(served, &now->audience->following);
         return true;
     }
@@ -213,7 +223,7 @@ static bool waits_for(const publication *now, const stream *newcomers, const str
 static bool put_off(const publication *now, stream *follower, const stream *shared)
 {
     const uint32_t tick_rate = now->audience->tick_rate;
-    follower->held_up = follower->member_count == 1 && !is_ready(now, first_member(follower));
+    follower->held_up = !is_ready(now, first_member(follower));
     if (follower->held_up) {
         keep_apart(now, follower);
     } else if (is_affordable(now, follower) && !waits_for(now, follower, shared)) {

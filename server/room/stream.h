@@ -31,7 +31,7 @@ typedef struct stream {
     uint64_t first_tick, next_tick;
     /// A laggard stays apart until this tick. 0 for one that has not been held up.
     uint64_t apart_until;
-    /// Whether a snapshot is overdue because its member's gate was shut.
+    /// Whether a snapshot is overdue because its members' gates were shut.
     bool held_up;
     /// Null unless its one member is sent less than everything. It then follows for ever.
     interest *interest;

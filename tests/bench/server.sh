@@ -136,6 +136,9 @@ orrery load --rooms 100 --bodies 64 --clients 400 --rate 30 --seconds 20
 heading "1,000 pings on a connection that streams 64 bodies at 30 Hz"
 orrery load --bodies 64 --clients 1 --rate 30 --ping-rate 100 --seconds 10
 
+heading "200 clients at 30 Hz in a room of 640 bodies, each with an area of interest of 4 m"
+orrery load --bodies 640 --clients 200 --radius 4 --seconds 10
+
 join_storm
 slow_room_beside_others
 stop_server
