@@ -28,7 +28,7 @@ struct hosted_room {
     /// Set to end the room from outside.
     const wire_error *end_reason;
     room_status status;
-    /// Of a room in a pool: the `room_hash_user` of each player.
+    /// Of a room in a pool: the `name_hash` of each player.
     uint64_t *player_hashes;
     size_t hash_count;
 

@@ -27,7 +27,7 @@ static void send_to(hosted_room *found, room_request *request)
 static hosted_room *find_in_pool(const room_template *source, const room_request *request)
 {
     const bool needs_seat = request->message->join->role == ROLE_PLAYER;
-    const uint64_t user = room_hash_user(request->actor.user);
+    const uint64_t user = name_hash(request->actor.user);
     hosted_room *oldest = NULL;
     for (hosted_room *each = TAILQ_FIRST(&source->pool); each; each = TAILQ_NEXT(each, pool_link)) {
         const room_vacancy vacancy = hosted_room_vacancy(each, user);

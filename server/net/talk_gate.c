@@ -1,7 +1,8 @@
 // Lets players' messages through only as fast as a room's admins read them.
 //
 // An admin cannot skip them, and is closed if they fill half of its queue. So none is taken while a
-// quarter is full, and those on their way never come to more than another quarter.
+// quarter is full, and those on their way never come to more than another quarter. But where
+// rules are the referee, the game does not wait for an admin.
 #include <string.h>
 
 #include "net/connection.h"
@@ -11,10 +12,11 @@
 /// While a player has more on its way it is not read, so that it cannot use up the others' share.
 #define MAX_BYTES_PER_PLAYER 2048
 
-static bool has_room_for(const hosted_room *to, size_t bytes)
+static bool has_room_for(hosted_room *to, size_t bytes)
 {
     for (connection *each = LIST_FIRST(&to->admins); each; each = LIST_NEXT(each, admin_link))
-        if (each->phase == CONNECTION_OPEN && output_is_backed_up(each))
+        if (each->phase == CONNECTION_OPEN && output_is_backed_up(each) &&
+            !hosted_room_status(to).has_rules)
             return false;
     return to->talk_bytes == 0 || to->talk_bytes + bytes <= to->hub->limits.max_queue_bytes / 4;
 }

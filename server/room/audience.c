@@ -61,6 +61,7 @@ static void stop_snapshots(audience *self, room_member *member)
         return;
     if (member->stream->format.events && --self->listeners == 0)
         event_log_clear(&self->log);
+    member->trail = audience_trail(member);
     stream_leave(member);
 }
 
@@ -126,6 +127,18 @@ bool audience_set_interest(audience *self, room_member *member, const Orrery__V1
         return wire_error_in_field(error, "set_interest");
     return narrow_view(self, member, wanted) ||
            wire_fail(error, WIRE_CODE(LIMIT), "the server is out of memory");
+}
+
+interest_trail audience_trail(const room_member *member)
+{
+    return member->stream && member->stream->interest ? interest_get_trail(member->stream->interest)
+                                                      : member->trail;
+}
+
+void audience_resume_trail(room_member *member, interest_trail trail)
+{
+    if (member->stream && member->stream->interest)
+        interest_resume_trail(member->stream->interest, trail);
 }
 
 uint32_t audience_rate(const room_member *member)

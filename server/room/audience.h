@@ -8,6 +8,7 @@
 #define ORRERY_ROOM_AUDIENCE_H
 
 #include "room/event_log.h"
+#include "room/interest.h"
 #include "room/parcel.h"
 #include "room/stream_gate.h"
 #include "world/world.h"
@@ -40,6 +41,8 @@ struct room_member {
     /// How often in a row it has fallen behind again before its probation was over.
     uint32_t relapses;
     uint64_t probation_until;
+    /// That of its interest, once its snapshots have stopped.
+    interest_trail trail;
 };
 
 typedef LIST_HEAD(stream_list, stream) stream_list;
@@ -57,6 +60,8 @@ typedef struct audience {
     stream_list shared, following;
     /// What has been spent on keyframes and on laggards, and is not yet paid off at `debt_tick`.
     uint64_t keyframe_debt_bytes, laggard_debt_bodies, debt_tick;
+    /// The same for wide views. Spectators' are counted apart, so that they cannot slow the game.
+    uint64_t spectators_view_debt_bodies, others_view_debt_bodies;
 } audience;
 
 /// Returns null if the join asks for what cannot be, or memory is out.
@@ -67,6 +72,11 @@ void audience_remove(audience *self, room_member *member);
 /// It holds from the member's next snapshot on.
 bool audience_set_interest(audience *self, room_member *member, const Orrery__V1__Interest *wanted,
                            wire_error *error);
+
+interest_trail audience_trail(const room_member *member);
+
+/// For a member who takes another's seat.
+void audience_resume_trail(room_member *member, interest_trail trail);
 
 /// The snapshots a second that it was granted.
 uint32_t audience_rate(const room_member *member);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "room/budget.h"
+#include "room/name_hash.h"
 #include "room/touch_filter.h"
 
 struct interest {
@@ -11,6 +12,8 @@ struct interest {
     world_view *view;
     touch_filter touches;
     budget budget;
+    /// As in a trail.
+    uint64_t followed;
     /// Of its last snapshot.
     uint64_t revision;
 };
@@ -67,11 +70,33 @@ bool interest_set(interest *self, const Orrery__V1__Interest *wanted)
 {
     world_focus focus;
     wire_error unused;
+    const interest_trail trail = interest_get_trail(self);
     if (!world_read_focus(self->world, wanted, &focus, &unused) ||
         !world_view_focus(self->view, &focus))
         return false;
     self->budget.bytes_per_second = wanted ? wanted->bytes_per_second : 0;
+    self->followed = focus.body_name ? name_hash(focus.body_name) : focus.body_id;
+    interest_resume_trail(self, trail);
     return true;
+}
+
+interest_trail interest_get_trail(const interest *self)
+{
+    const orr_vec3 *centre = self->followed ? world_view_centre(self->view) : NULL;
+    return centre ? (interest_trail){self->followed, *centre} : (interest_trail){0};
+}
+
+void interest_resume_trail(interest *self, interest_trail trail)
+{
+    if (trail.followed && trail.followed == self->followed)
+        world_view_move_centre(self->view, trail.point);
+}
+
+size_t interest_body_count(const interest *self)
+{
+    size_t count = 0;
+    world_view_bodies(self->view, &count);
+    return count;
 }
 
 static bool add_states(interest *self, const interest_request *request, wire_arena *arena,

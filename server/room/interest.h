@@ -25,6 +25,21 @@ void interest_destroy(interest *self);
 /// Takes a checked message, for the next snapshot. Returns false if memory is out.
 bool interest_set(interest *self, const Orrery__V1__Interest *wanted);
 
+/// Where a followed body was last seen. All zeros if none was.
+typedef struct interest_trail {
+    /// A hash of the name or the id by which it was followed.
+    uint64_t followed;
+    orr_vec3 point;
+} interest_trail;
+
+interest_trail interest_get_trail(const interest *self);
+
+/// If it follows the same body, its centre is there until that is found.
+void interest_resume_trail(interest *self, interest_trail trail);
+
+/// The bodies that the client holds.
+size_t interest_body_count(const interest *self);
+
 /// Where a stream stands.
 typedef struct interest_request {
     /// That of its last snapshot, or WORLD_FROM_NOTHING for a keyframe. If that snapshot was not

@@ -80,6 +80,7 @@ static void give_up(room *self, seat *left)
 static void keep(room *self, seat *dropped)
 {
     room_user *user = dropped->user;
+    dropped->trail = audience_trail(dropped->member);
     seating_keep(&self->seating, dropped, time_after(self->turn_start_ns, self->terms->grace_s));
     follow_roster_change(self, user, seating_update_roster(&self->seating, user), NULL);
     seat *surplus = seating_surplus(&self->seating, user);
@@ -126,8 +127,8 @@ uint64_t membership_next_due_ns(const room *self)
 static seat *find_seat(const room *self, room_request *request)
 {
     const Orrery__V1__Join *wanted = request->message->join;
-    seat *found = seating_find_key(&self->seating, wanted->seat);
-    if (!found || strcmp(found->user->name, request->actor.user) != 0) {
+    seat *found = seating_find_key(&self->seating, request->actor.user, wanted->seat);
+    if (!found) {
         wire_fail(&request->error, WIRE_CODE(SEAT_LOST),
                   "seat: the room has no such seat for %s; its grace may have run out",
                   wire_quote(request->actor.user).text);
@@ -158,10 +159,12 @@ static void take_seat(room *self, seat *taken, room_request *request)
     room_member *member = request->member;
     if (taken->member) {
         held_stop_awaiting(taken);
+        taken->trail = audience_trail(taken->member);
         if (!audience_dismiss(&self->audience, taken->member, &seat_taken, &self->outbox))
             room_fail_for_memory(self, &request->error);
     }
     seating_hand_over(&self->seating, taken, member);
+    audience_resume_trail(member, taken->trail);
     audience_note_applied(member, taken->applied_sequence, taken->applied_tick);
     request->key = taken->key;
     request->resumed_sequence = taken->last_sequence;

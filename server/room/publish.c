@@ -2,6 +2,7 @@
 //
 // Shared streams go first. Keyframes and laggards then share fixed budgets, so that neither a crowd
 // of newcomers nor a crowd of slow clients holds up those who are watching.
+#include "room/access.h"
 #include "room/stream.h"
 
 /// Keyframes take this much a second on average, with each byte counted for each receiver.
@@ -15,6 +16,10 @@
 /// Bodies encoded for laggards: about a fifth of a core.
 #define LAGGARD_BODIES_PER_S 1000000
 #define LAGGARD_BURST_BODIES 25000
+/// Bodies in interests' views, beyond the first few of each.
+#define VIEW_BODIES_PER_S 2000000
+#define VIEW_BURST_BODIES 50000
+#define FREE_BODIES_PER_VIEW 256
 /// A laggard goes back to the shared stream once it has kept up for this long. The frame that takes
 /// it back may be what makes it fall behind, so each relapse within its probation doubles the time.
 #define KEEP_UP_MS 250
@@ -144,7 +149,23 @@ static void pay_debts(const publication *now)
         paid_off(self->keyframe_debt_bytes, ticks, KEYFRAME_BYTES_PER_S / self->tick_rate);
     self->laggard_debt_bodies =
         paid_off(self->laggard_debt_bodies, ticks, LAGGARD_BODIES_PER_S / self->tick_rate);
+    const uint64_t view_bodies = VIEW_BODIES_PER_S / self->tick_rate;
+    self->spectators_view_debt_bodies =
+        paid_off(self->spectators_view_debt_bodies, ticks, view_bodies);
+    self->others_view_debt_bodies = paid_off(self->others_view_debt_bodies, ticks, view_bodies);
     self->debt_tick = now->tick;
+}
+
+static uint64_t *view_debt_bodies(audience *self, const stream *of)
+{
+    return first_member(of)->role == ROLE_SPECTATOR ? &self->spectators_view_debt_bodies
+                                                    : &self->others_view_debt_bodies;
+}
+
+static size_t view_cost_bodies(const stream *of)
+{
+    const size_t count = interest_body_count(of->interest);
+    return count > FREE_BODIES_PER_VIEW ? count - FREE_BODIES_PER_VIEW : 0;
 }
 
 static bool is_affordable(const publication *now, const stream *candidate)
@@ -153,8 +174,12 @@ static bool is_affordable(const publication *now, const stream *candidate)
         return true;
     if (stream_is_new(candidate))
         return now->audience->keyframe_debt_bytes <= KEYFRAME_BURST_BYTES;
-    return candidate->interest || now->history_is_heavy ||
-           now->audience->laggard_debt_bodies <= LAGGARD_BURST_BODIES;
+    if (now->history_is_heavy)
+        return true;
+    if (candidate->interest)
+        return view_cost_bodies(candidate) == 0 ||
+               *view_debt_bodies(now->audience, candidate) <= VIEW_BURST_BODIES;
+    return now->audience->laggard_debt_bodies <= LAGGARD_BURST_BODIES;
 }
 
 /// Puts off those for whom this keyframe's batch has no room, the latest to come first.
@@ -184,7 +209,9 @@ static bool send_to_followers(const publication *now, stream *served, const stre
     }
     if (is_keyframe)
         self->keyframe_debt_bytes += cost.bytes * (served->member_count + KEYFRAME_ENCODING_WEIGHT);
-    else if (!served->interest)
+    else if (served->interest)
+        *view_debt_bodies(self, served) += view_cost_bodies(served);
+    else
         self->laggard_debt_bodies += cost.bodies;
     send_to_all(served, snapshot, now->outbox);
     return true;
@@ -229,7 +256,7 @@ static bool put_off(const publication *now, stream *follower, const stream *shar
     } else if (is_affordable(now, follower) && !waits_for(now, follower, shared)) {
         return false;
     }
-    if (stream_is_new(follower) && !follower->held_up)
+    if ((stream_is_new(follower) || follower->interest) && !follower->held_up)
         follower->next_tick = now->tick + 1;
     else
         stream_schedule(follower, now->tick, tick_rate);

@@ -6,6 +6,7 @@
 #define ORRERY_ROOM_ROOM_H
 
 #include "room/mail.h"
+#include "room/name_hash.h"
 #include "room/tick_clock.h"
 #include "world/world.h"
 
@@ -58,6 +59,7 @@ void *room_evict(room *self);
 /// A copy of how a room stands, which stays true for as long as the room needs no turn.
 typedef struct room_status {
     world_info world;
+    bool has_rules;
     Orrery__V1__RoomState state;
     bool has_ended;
     /// A `capacity` of 0 is no limit.
@@ -71,10 +73,8 @@ typedef struct room_status {
 
 room_status room_get_status(const room *self);
 
-/// Writes the `room_hash_user` of each of the status's `players`.
+/// Writes the `name_hash` of each of the status's `players`.
 void room_hash_players(const room *self, uint64_t *hashes);
-
-uint64_t room_hash_user(const char *user);
 
 /// Fills in `tick_age_us`, if the room's clock runs, and returns the tick.
 uint64_t room_status_time(const room_status *status, uint64_t now_ns, Orrery__V1__Pong *pong);

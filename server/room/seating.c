@@ -1,6 +1,7 @@
 // The lists of a room's users and seats, and the roster that follows from them.
 #include "room/seating.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,11 +12,14 @@
 /// A kept seat costs memory and needs no connection, so the limit on those does not bound them.
 #define MAX_KEPT_PER_ROOM 1024
 #define MAX_KEPT_PER_USER 16
+/// More than one, so that users are forgotten faster than they are added.
+#define REVIEWS_PER_ADMISSION 4
 
 void seating_init(seating *self)
 {
     *self = (seating){0};
-    TAILQ_INIT(&self->users);
+    TAILQ_INIT(&self->roster);
+    TAILQ_INIT(&self->others);
     TAILQ_INIT(&self->kept);
 }
 
@@ -25,15 +29,27 @@ static void free_seat(seat *freed)
     free(freed);
 }
 
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void free_user(seating *self, room_user *user)
+{
+    for (seat *each = TAILQ_FIRST(&user->seats), *next = NULL; each; each = next) {
+        next = TAILQ_NEXT(each, link);
+        free_seat(each);
+    }
+    tdelete(user, &self->index, compare_names);
+    free(user);
+}
+
 void seating_release(seating *self)
 {
-    for (room_user *user = TAILQ_FIRST(&self->users), *later = NULL; user; user = later) {
-        later = TAILQ_NEXT(user, link);
-        for (seat *each = TAILQ_FIRST(&user->seats), *next = NULL; each; each = next) {
-            next = TAILQ_NEXT(each, link);
-            free_seat(each);
-        }
-        free(user);
+    TAILQ_CONCAT(&self->others, &self->roster, link);
+    for (room_user *user = TAILQ_FIRST(&self->others), *next = NULL; user; user = next) {
+        next = TAILQ_NEXT(user, link);
+        free_user(self, user);
     }
 }
 
@@ -41,10 +57,8 @@ void seating_release(seating *self)
 
 room_user *seating_find_user(const seating *self, const char *name)
 {
-    room_user *user = TAILQ_FIRST(&self->users);
-    while (user && strcmp(user->name, name) != 0)
-        user = TAILQ_NEXT(user, link);
-    return user;
+    void *const *node = tfind(&name, &self->index, compare_names);
+    return node ? *node : NULL;
 }
 
 static bool is_forgettable(const room_user *user, uint64_t now_ns)
@@ -55,25 +69,38 @@ static bool is_forgettable(const room_user *user, uint64_t now_ns)
     return forgettable;
 }
 
+static void forget_some(seating *self, uint64_t now_ns)
+{
+    room_user *user = TAILQ_FIRST(&self->others);
+    for (int i = 0; user && i < REVIEWS_PER_ADMISSION; i++) {
+        room_user *next = TAILQ_NEXT(user, link);
+        TAILQ_REMOVE(&self->others, user, link);
+        if (is_forgettable(user, now_ns))
+            free_user(self, user);
+        else
+            TAILQ_INSERT_TAIL(&self->others, user, link);
+        user = next;
+    }
+}
+
 room_user *seating_admit_user(seating *self, const char *name, uint64_t now_ns)
 {
-    for (room_user *user = TAILQ_FIRST(&self->users), *next = NULL; user; user = next) {
-        next = TAILQ_NEXT(user, link);
-        if (strcmp(user->name, name) == 0)
-            return user;
-        if (is_forgettable(user, now_ns)) {
-            TAILQ_REMOVE(&self->users, user, link);
-            free(user);
-        }
-    }
+    forget_some(self, now_ns);
+    room_user *user = seating_find_user(self, name);
+    if (user)
+        return user;
     const size_t name_size = strlen(name) + 1;
-    room_user *added = calloc(1, sizeof *added + name_size);
-    if (!added)
+    user = calloc(1, sizeof *user + name_size);
+    if (!user)
         return NULL;
-    memcpy(added->name, name, name_size);
-    TAILQ_INIT(&added->seats);
-    TAILQ_INSERT_TAIL(&self->users, added, link);
-    return added;
+    user->name = memcpy(user->name_text, name, name_size);
+    if (!tsearch(user, &self->index, compare_names)) {
+        free(user);
+        return NULL;
+    }
+    TAILQ_INIT(&user->seats);
+    TAILQ_INSERT_TAIL(&self->others, user, link);
+    return user;
 }
 
 // Seats
@@ -99,15 +126,13 @@ static bool is_same_key(const seat_key *key, const char *text)
     return difference == 0;
 }
 
-seat *seating_find_key(const seating *self, const char *key)
+seat *seating_find_key(const seating *self, const char *user, const char *key)
 {
-    if (strlen(key) != SEAT_KEY_LENGTH)
-        return NULL;
-    for (room_user *user = TAILQ_FIRST(&self->users); user; user = TAILQ_NEXT(user, link))
-        for (seat *each = TAILQ_FIRST(&user->seats); each; each = TAILQ_NEXT(each, link))
-            if (is_same_key(&each->key, key))
-                return each;
-    return NULL;
+    const room_user *holder = seating_find_user(self, user);
+    seat *each = holder && strlen(key) == SEAT_KEY_LENGTH ? TAILQ_FIRST(&holder->seats) : NULL;
+    while (each && !is_same_key(&each->key, key))
+        each = TAILQ_NEXT(each, link);
+    return each;
 }
 
 static void vacate(seat *held)
@@ -187,13 +212,15 @@ Orrery__V1__RosterChange seating_update_roster(seating *self, room_user *user)
         return CHANGE(UNSPECIFIED);
     if (user->presence == USER_ABSENT) {
         self->player_count--;
+        TAILQ_REMOVE(&self->roster, user, link);
+        TAILQ_INSERT_TAIL(&self->others, user, link);
         return CHANGE(LEFT);
     }
     if (before != USER_ABSENT)
         return user->presence == USER_AWAY ? CHANGE(AWAY) : CHANGE(BACK);
     self->player_count++;
-    TAILQ_REMOVE(&self->users, user, link);
-    TAILQ_INSERT_TAIL(&self->users, user, link);
+    TAILQ_REMOVE(&self->others, user, link);
+    TAILQ_INSERT_TAIL(&self->roster, user, link);
     return CHANGE(JOINED);
 }
 
@@ -203,9 +230,7 @@ bool seating_list_roster(const seating *self, wire_arena *arena, Orrery__V1__Joi
     joined->roster = wire_arena_allocate(arena, self->player_count, sizeof *joined->roster);
     if (!players || !joined->roster)
         return false;
-    for (room_user *user = TAILQ_FIRST(&self->users); user; user = TAILQ_NEXT(user, link)) {
-        if (user->presence == USER_ABSENT)
-            continue;
+    for (room_user *user = TAILQ_FIRST(&self->roster); user; user = TAILQ_NEXT(user, link)) {
         const size_t name_size = strlen(user->name) + 1;
         char *name = wire_arena_allocate(arena, name_size, 1);
         if (!name)

@@ -5,6 +5,7 @@
 #ifndef ORRERY_ROOM_SEATING_H
 #define ORRERY_ROOM_SEATING_H
 
+#include "room/interest.h"
 #include "room/reply_log.h"
 
 typedef struct room_user room_user;
@@ -22,6 +23,8 @@ typedef struct seat {
     /// Every command up to this sequence had been answered by this tick.
     uint64_t applied_sequence, applied_tick;
     reply_log replies;
+    /// That of its last member.
+    interest_trail trail;
     /// Its commands for future ticks, in order of sequence.
     TAILQ_HEAD(, held_command) held;
 } seat;
@@ -43,6 +46,8 @@ typedef enum user_allowance {
 } user_allowance;
 
 struct room_user {
+    /// Points to `name_text`. It comes first, so that the index can compare a user with a name.
+    char *name;
     TAILQ_ENTRY(room_user) link;
     TAILQ_HEAD(, seat) seats;
     /// As the roster has it.
@@ -51,12 +56,16 @@ struct room_user {
     uint64_t full_ns[ALLOWANCE_COUNT];
     /// Of its commands for future ticks.
     size_t held_count, held_bytes;
-    char name[];
+    char name_text[];
 };
 
+typedef TAILQ_HEAD(user_list, room_user) user_list;
+
 typedef struct seating {
-    /// Players are in the order that they came.
-    TAILQ_HEAD(, room_user) users;
+    /// Each user is in one of these. The roster is in the order that they came.
+    user_list roster, others;
+    /// All users by name, as a `tsearch` tree.
+    void *index;
     /// In order of expiry.
     TAILQ_HEAD(, seat) kept;
     /// Users in the roster, spectators' seats, and kept seats.
@@ -71,14 +80,14 @@ void seating_release(seating *self);
 /// Returns null if there is no such user.
 room_user *seating_find_user(const seating *self, const char *name);
 
-/// Finds or adds one, and forgets those of whom nothing is left. Returns null if memory is out.
+/// Finds or adds one, and forgets some of whom nothing is left. Returns null if memory is out.
 room_user *seating_admit_user(seating *self, const char *name, uint64_t now_ns);
 
 /// Returns null if memory is out. Give it a member at once.
 seat *seating_add(seating *self, room_user *user, Orrery__V1__Role role, const seat_key *key);
 
-/// Returns null if no seat has this key.
-seat *seating_find_key(const seating *self, const char *key);
+/// Returns null if the user has no seat with this key.
+seat *seating_find_key(const seating *self, const char *user, const char *key);
 
 /// Takes its member away. `expiry_ns` is no earlier than any other seat's.
 void seating_keep(seating *self, seat *kept, uint64_t expiry_ns);

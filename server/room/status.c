@@ -16,6 +16,7 @@ room_status room_get_status(const room *self)
 {
     return (room_status){
         .world = world_describe(self->world),
+        .has_rules = self->rules != NULL,
         .state = state_of(self),
         .has_ended = self->ended,
         .players = self->seating.player_count,
@@ -31,20 +32,11 @@ room_status room_get_status(const room *self)
     };
 }
 
-// FNV-1a. A collision costs only a visit to a room that turns out to be full.
-uint64_t room_hash_user(const char *user)
-{
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (; *user; user++)
-        hash = (hash ^ (unsigned char)*user) * UINT64_C(0x100000001b3);
-    return hash;
-}
-
+// A collision costs only a visit to a room that turns out to be full.
 void room_hash_players(const room *self, uint64_t *hashes)
 {
-    for (room_user *user = TAILQ_FIRST(&self->seating.users); user; user = TAILQ_NEXT(user, link))
-        if (user->presence != USER_ABSENT)
-            *hashes++ = room_hash_user(user->name);
+    for (room_user *user = TAILQ_FIRST(&self->seating.roster); user; user = TAILQ_NEXT(user, link))
+        *hashes++ = name_hash(user->name);
 }
 
 static uint64_t tick_at(const room_status *status, uint64_t now_ns)

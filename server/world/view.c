@@ -350,3 +350,14 @@ bool world_view_focus(world_view *self, const world_focus *focus)
     self->has_centre = focus->has_point;
     return true;
 }
+
+const orr_vec3 *world_view_centre(const world_view *self)
+{
+    return self->has_centre ? &self->centre.point : NULL;
+}
+
+void world_view_move_centre(world_view *self, orr_vec3 point)
+{
+    self->centre = (view_centre){point, 0};
+    self->has_centre = true;
+}

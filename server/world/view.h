@@ -34,6 +34,12 @@ void world_view_destroy(world_view *self);
 /// Copies the focus, for the next update. Returns false if memory is out.
 bool world_view_focus(world_view *self, const world_focus *focus);
 
+/// Its point, or where its body was last seen. Null if it has neither.
+const orr_vec3 *world_view_centre(const world_view *self);
+
+/// It holds until the followed body is found.
+void world_view_move_centre(world_view *self, orr_vec3 point);
+
 typedef struct world_held_body {
     uint32_t id, slot;
     /// When its state was last sent; the caller keeps these. WORLD_FROM_NOTHING while it is new.

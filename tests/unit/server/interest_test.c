@@ -121,6 +121,40 @@ static void a_followed_name_is_awaited_and_its_last_place_is_kept(void **state)
     assert_true(client->view.body_count == 2 && view_has(&client->view, 2));
 }
 
+static void a_followed_bodys_last_place_outlasts_a_new_radius_and_a_resume(void **state)
+{
+    rig_open_room(*state, "field",
+                  WEIGHTLESS "'bodies': [{'position': [52, 0, 0], " BALL
+                             "}, {'name': 'hero', 'position': [50, 0, 0], " BALL "}]");
+    static const char hello[] = "'hello': {'version': 1, 'user': 'ann'}";
+    static const char join[] = "'join': {'room': 'field', 'role': 'player', %s"
+                               "'interest': {'body': 'hero', 'radius': 5}}";
+    talker *client = rig_connect(*state);
+    tell(client, hello);
+    char seat[64];
+    snprintf(seat, sizeof seat, "'seat': '%s', ", ask(client, join, "")->joined->seat);
+    await_next(client);
+    ask(client, "'command': {'remove': {'body': 'hero'}}");
+    ask(client, "'set_interest': {'body': 'hero', 'radius': 6}");
+    await_next(client);
+    assert_int_equal(client->view.body_count, 1);
+
+    // The seat is taken from an open connection, and then after a drop.
+    for (int is_dropped = 0; is_dropped < 2; is_dropped++) {
+        if (is_dropped)
+            connection_drop(link_of(client)->connection);
+        rig_settle(*state);
+        client = rig_connect(*state);
+        tell(client, hello);
+        ask(client, join, seat);
+        await_next(client);
+        assert_int_equal(client->view.body_count, 1);
+    }
+    ask(client, "'set_interest': {'body': 'nobody', 'radius': 6}");
+    await_next(client);
+    assert_int_equal(client->view.body_count, 0);
+}
+
 static void a_new_interest_shows_at_once_in_a_paused_room(void **state)
 {
     rig_open_room(*state, "field", "'bodies': [{" BALL "}, {'position': [50, 0, 0], " BALL "}]");
@@ -225,6 +259,37 @@ static void widening_a_view_again_and_again_gets_20000_bodies_a_second(void **st
         assert_int_equal(client->view.body_count, i % 2 ? 0 : 1000);
     }
     assert_true(world_tick(room) - start >= 60 * 10 * 1000 / 20000);
+}
+
+static void wide_views_take_turns_and_hold_up_no_narrow_one_and_no_player(void **state)
+{
+    enum {
+        BODIES = 2256,
+        WIDE = 100
+    };
+    rig *server = *state;
+    server->limits.max_command_burst = 10000;
+    rig_open_room(server, "field", "");
+    talker *admin = rig_member(server, "field", "admin", 0);
+    for (int i = 0; i < BODIES; i++)
+        ask(admin, "'command': {'spawn': {'motion': 'static', 'position': [%d, 0, 0], " BALL "}}",
+            2 * i - BODIES);
+    talker *clients[WIDE + 2];
+    for (size_t i = 0; i < WIDE; i++)
+        clients[i] = watch(server, "'bytes_per_second': 1000");
+    clients[WIDE] = watch(server, "'point': [0, 0, 0], 'radius': 9");
+    clients[WIDE + 1] = rig_member(server, "field", "player", 60);
+    ask(clients[WIDE + 1], "'set_interest': {'bytes_per_second': 1000}");
+    rig_run_for(server, NS_PER_S / 4);
+    uint64_t before[WIDE + 2];
+    for (size_t i = 0; i < WIDE + 2; i++)
+        before[i] = clients[i]->view.snapshots;
+    rig_run_for(server, NS_PER_S);
+    // Each wide snapshot counts 2,000 bodies, of 2 million a second.
+    for (size_t i = 0; i < WIDE; i++)
+        assert_in_range(clients[i]->view.snapshots - before[i], 9, 11);
+    assert_int_equal(clients[WIDE]->view.snapshots - before[WIDE], 60);
+    assert_int_equal(clients[WIDE + 1]->view.snapshots - before[WIDE + 1], 60);
 }
 
 // Budgets
@@ -341,12 +406,14 @@ int main(void)
         rig_test(a_turned_wall_is_not_near_the_corners_of_its_box_and_a_plane_is_everywhere),
         rig_test(a_planar_room_takes_two_numbers_and_measures_to_an_arc),
         rig_test(a_followed_name_is_awaited_and_its_last_place_is_kept),
+        rig_test(a_followed_bodys_last_place_outlasts_a_new_radius_and_a_resume),
         rig_test(a_new_interest_shows_at_once_in_a_paused_room),
         rig_test(a_body_that_lives_between_two_snapshots_is_told_of_only_if_in_view),
         rig_test(a_bad_interest_is_refused_and_the_old_one_stays),
         rig_test(a_room_gets_its_memory_back_when_the_last_interest_goes),
         rig_test(an_interest_that_does_not_fit_in_memory_is_refused_and_the_room_goes_on),
         rig_test(widening_a_view_again_and_again_gets_20000_bodies_a_second),
+        rig_test(wide_views_take_turns_and_hold_up_no_narrow_one_and_no_player),
         rig_test(a_budget_is_kept_and_spent_on_near_and_fast_bodies_but_starves_none),
         rig_test(a_tiny_budget_delays_no_spawn_and_loses_no_final_pose),
         rig_test(a_players_own_character_is_never_held_back),

@@ -1,5 +1,6 @@
 // A room's referee, whether an admin client or a script: messages, game state, hooks and floods.
 #include "company.h"
+#include "net/connection.h"
 #include "rules/library.h"
 #include "rules/rules.h"
 
@@ -175,6 +176,27 @@ static void rules_judge_players_commands_at_their_tick_and_messages_before_admin
     expect_heard(admin, "ann: a -. ");
 }
 
+static void an_admin_that_stops_reading_keeps_no_message_from_the_rules(void **state)
+{
+    rig *server = *state;
+    open_room_with_rules(server, "function on_message() end");
+    talker *ann = enter(server, "ann", "player");
+    talker *admin = enter(server, "ada", "admin");
+    rig_let_read(admin, 0);
+    for (size_t sent = 0; sent < server->limits.max_queue_bytes; sent += 3000) {
+        ask(ann, "'game_message': {'type': 'a', 'json': '\\\"%03000d\\\"'}", 0);
+        rig_run_for(server, NS_PER_S / 10);
+        if (link_of(admin)->connection->phase != CONNECTION_OPEN)
+            break;
+    }
+    ask(ann, "'game_message': {'type': 'a'}");
+    admin->on_message = NULL;
+    rig_let_read(admin, SIZE_MAX);
+    rig_settle(server);
+    assert_non_null(admin->goodbye);
+    assert_int_equal(admin->goodbye->code, WIRE_CODE(TOO_SLOW));
+}
+
 static void a_hook_that_fails_ends_its_room_and_all_that_waited_is_answered(void **state)
 {
     const char *hooks[] = {"on_command", "on_message", "on_leave", "on_join", "on_tick"};
@@ -209,6 +231,7 @@ int main(void)
         rig_test(one_players_messages_and_joins_are_bounded_in_rate),
         rig_test(rules_hear_once_of_each_player_and_before_the_leftovers_go),
         rig_test(rules_judge_players_commands_at_their_tick_and_messages_before_admins),
+        rig_test(an_admin_that_stops_reading_keeps_no_message_from_the_rules),
         rig_test(a_hook_that_fails_ends_its_room_and_all_that_waited_is_answered),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
