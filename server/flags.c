@@ -39,6 +39,8 @@ const flag flags[FLAG_COUNT] = {
                         "rooms at one time"},
     [FLAG_MAX_CONNECTIONS] = {"--max-connections", "N", FLAG_IS_NUMBER, FOR_SERVING, NULL, 1,
                               UINT32_MAX, "clients at one time (what ulimit -Hn allows)"},
+    [FLAG_MAX_USER_CONNECTIONS] = {"--max-user-connections", "N", FLAG_IS_NUMBER, FOR_SERVING, "64",
+                                   1, UINT32_MAX, "those with one user's token, but an admin's"},
     [FLAG_MAX_HANDSHAKE_BYTES] = {"--max-handshake-bytes", "SIZE", FLAG_IS_SIZE, FOR_SERVING,
                                   "4KiB", 16, GIB, "a client's first message"},
     [FLAG_MAX_MESSAGE_BYTES] = {"--max-message-bytes", "SIZE", FLAG_IS_SIZE, FOR_SERVING, "64KiB",

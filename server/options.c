@@ -219,6 +219,7 @@ static server_limits limits_from(const uint64_t *numbers)
         .max_queue_bytes = numbers[FLAG_MAX_QUEUE_BYTES],
         .max_rooms = numbers[FLAG_MAX_ROOMS],
         .max_connections = numbers[FLAG_MAX_CONNECTIONS],
+        .max_user_connections = numbers[FLAG_MAX_USER_CONNECTIONS],
         .world = {.max_bodies = (uint32_t)numbers[FLAG_MAX_BODIES],
                   .max_triangles = numbers[FLAG_MAX_TRIANGLES],
                   .max_memory_bytes = numbers[FLAG_MAX_ROOM_BYTES],

@@ -19,6 +19,8 @@ static void release_link(connection *self)
 {
     self->phase = CONNECTION_CLOSED;
     self->transport->close(self->link);
+    user_tally_remove(&self->hub->users, self->counted);
+    self->counted = NULL;
     if (self->refused)
         self->hub->refused_count--;
     else

@@ -50,6 +50,8 @@ struct connection {
     connection_input input;
 
     identity identity;
+    /// Null unless its link counts towards the limit for its user.
+    struct user_count *counted;
     intake intake;
     uint64_t last_sequence;
     /// The time at which the client's allowance of commands will be whole again.

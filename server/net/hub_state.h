@@ -5,6 +5,7 @@
 #include "net/directory.h"
 #include "net/hub.h"
 #include "net/intake.h"
+#include "net/user_tally.h"
 #include "room/mail.h"
 
 struct hub {
@@ -23,6 +24,7 @@ struct hub {
     /// Those that `hub_flush` has to see to.
     STAILQ_HEAD(, connection) touched;
     size_t admitted_count, refused_count;
+    user_tally users;
     uint64_t hellos_heard;
     intake spare_intake;
 

@@ -136,6 +136,19 @@ static void welcome(connection *self)
     output_send(self, &answer);
 }
 
+/// A name that no token vouches for is free to change, and a back end's admin may referee every
+/// room.
+static bool count_for_user(connection *self, wire_error *error)
+{
+    const identity *who = &self->identity;
+    if (!who->authority || who->role == ROLE_ADMIN)
+        return true;
+    hub *owner = self->hub;
+    self->counted =
+        user_tally_add(&owner->users, who->user, owner->limits.max_user_connections, error);
+    return self->counted != NULL;
+}
+
 static void greet(connection *self, const received *message)
 {
     const Orrery__V1__ClientMessage *first = message->message;
@@ -155,7 +168,8 @@ static void greet(connection *self, const received *message)
     }
     wire_error error;
     if (!identity_from_hello(&self->identity, &self->hub->limits.authority, first->hello,
-                             ++self->hub->hellos_heard, &error)) {
+                             ++self->hub->hellos_heard, &error) ||
+        !count_for_user(self, &error)) {
         connection_dismiss(self, error.code, "%s", error.message);
         return;
     }

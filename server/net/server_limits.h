@@ -12,7 +12,7 @@ typedef struct server_limits {
     uint64_t max_command_rate, max_command_burst;
     /// Waiting to be sent to one client: half for snapshots and half for all else.
     uint64_t max_queue_bytes;
-    uint64_t max_rooms, max_connections;
+    uint64_t max_rooms, max_connections, max_user_connections;
     world_settings world;
     /// Who may come in.
     authority authority;

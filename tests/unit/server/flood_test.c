@@ -1,6 +1,7 @@
 // Whatever one client floods the server with, the work is bounded and the others keep their rate.
 #include <string.h>
 
+#include "net/connection.h"
 #include "net/hub_state.h"
 #include "unit/server/badge.h"
 
@@ -152,6 +153,30 @@ static void a_user_s_slow_queries_get_a_twentieth_of_the_time(void **state)
     assert_int_equal(count_answered_rays(ann, 9), 2);
 }
 
+static void expect_served(talker *client)
+{
+    ask(client, "'ping': {}");
+}
+
+static void one_user_cannot_take_every_connection(void **state)
+{
+    rig *server = *state;
+    server->limits.max_user_connections = 2;
+    rig_require_tokens(server);
+    talker *first = rig_bearer(server, "ann", ROLE_PLAYER);
+    expect_served(rig_bearer(server, "ann", ROLE_SPECTATOR));
+    talker_expect_goodbye(rig_bearer(server, "ann", ROLE_PLAYER), WIRE_CODE(LIMIT),
+                          "2 connections (--max-user-connections)");
+    expect_served(first);
+    expect_served(rig_bearer(server, "bob", ROLE_PLAYER));
+    for (int i = 0; i < 3; i++)
+        expect_served(rig_bearer(server, "referee", ROLE_ADMIN));
+
+    connection_drop(link_of(first)->connection);
+    expect_served(rig_bearer(server, "ann", ROLE_PLAYER));
+    talker_expect_goodbye(rig_bearer(server, "ann", ROLE_PLAYER), WIRE_CODE(LIMIT), "\"ann\"");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +184,7 @@ int main(void)
         rig_test(all_floods_together_are_read_at_a_bounded_rate_and_lose_nothing),
         rig_test(a_loop_of_joins_gets_fewer_keyframes_of_a_larger_room),
         rig_test(a_user_s_slow_queries_get_a_twentieth_of_the_time),
+        rig_test(one_user_cannot_take_every_connection),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
