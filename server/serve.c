@@ -97,6 +97,11 @@ static bool fill_random(void *user, void *bytes, size_t size)
     return uv_random(NULL, NULL, bytes, size, 0, NULL) == 0;
 }
 
+static bool draw_seed(uint64_t *seed)
+{
+    return fill_random(NULL, seed, sizeof *seed);
+}
+
 static void on_turns_ended(void *user)
 {
     server *self = user;
@@ -276,6 +281,7 @@ int serve(const options *wanted)
     if (wanted->secret_path)
         self.limits.authority = (authority){.secret = &self.secret, .now_s = read_wall_clock};
     self.limits.world.scripts = &self.scripts;
+    self.limits.world.draw_seed = draw_seed;
     self.limits.world.store = geometry_store_create();
     const hub_host host = {.now_ns = read_clock,
                            .thread_time_ns = read_thread_clock,

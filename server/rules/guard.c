@@ -47,13 +47,34 @@ static int index_contents_first(lua_State *lua)
 }
 
 // Pushes the table's metatable, which is its own and is made if need be.
+static void push_own_meta(lua_State *lua, int table, int metamethod_count)
+{
+    if (lua_getmetatable(lua, table))
+        return;
+    lua_createtable(lua, META_LIST, metamethod_count);
+    lua_pushvalue(lua, -1);
+    lua_setmetatable(lua, table);
+}
+
+void guard_mark_list(lua_State *lua, int index)
+{
+    push_own_meta(lua, lua_absindex(lua, index), 0);
+    lua_pushboolean(lua, true);
+    lua_rawseti(lua, -2, META_LIST);
+    lua_pop(lua, 1);
+}
+
+bool guard_is_list(lua_State *lua, int index)
+{
+    const bool marked = guard_push_meta(lua, index, META_LIST) != LUA_TNIL;
+    lua_pop(lua, 1);
+    return marked;
+}
+
+// Pushes the table's metatable.
 static void stand_guard(lua_State *lua, int table, int contents, lua_CFunction on_write)
 {
-    if (!lua_getmetatable(lua, table)) {
-        lua_createtable(lua, META_KEY, 3);
-        lua_pushvalue(lua, -1);
-        lua_setmetatable(lua, table);
-    }
+    push_own_meta(lua, table, 3);
     lua_pushvalue(lua, contents);
     lua_rawseti(lua, -2, META_CONTENTS);
     if (lua_getfield(lua, -1, "__index") == LUA_TNIL)
@@ -89,10 +110,13 @@ static void move_fields(lua_State *lua, int from, int to)
 
 void guard_lift(lua_State *lua, int index)
 {
+    const bool is_list = guard_is_list(lua, index);
     move_fields(lua, guard_push_contents(lua, index), index);
     lua_pushnil(lua);
     lua_setmetatable(lua, index);
     lua_pop(lua, 1);
+    if (is_list)
+        guard_mark_list(lua, index);
 }
 
 // Freezing

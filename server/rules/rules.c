@@ -127,6 +127,16 @@ bool rules_resume(world *simulated, const char *script, const world_settings *se
     return !self->failed;
 }
 
+// The start hook's call then stores it, as it does any change to the generator.
+static bool seed(rules *self, const world_settings *settings, wire_error *error)
+{
+    if (!settings->draw_seed || world_game_get(world_game_of(self->world), true, RANDOM_KEY))
+        return true;
+    self->drew_random = true;
+    return settings->draw_seed(&self->random_state) ||
+           wire_fail(error, WIRE_CODE(LIMIT), "the server can get no random bytes for a seed");
+}
+
 static bool start(world *created, const char *script, const world_settings *settings,
                   wire_error *error)
 {
@@ -134,6 +144,7 @@ static bool start(world *created, const char *script, const world_settings *sett
     world_warnings warnings = world_take_warnings(created);
     const bool started =
         rules_resume(created, script, settings, NULL, 0, error) &&
+        seed(rules_of(created), settings, error) &&
         run(rules_of(created), hooks_start, &(hook_call){.error = error}, STARTING_BUDGETS);
     world_restore_warnings(created, warnings);
     return started;

@@ -96,6 +96,14 @@ static int get_metatable(lua_State *lua)
     return 1;
 }
 
+static int new_list(lua_State *lua)
+{
+    luaL_argcheck(lua, lua_gettop(lua) == 0, 1, "it takes none, and makes an empty list");
+    lua_newtable(lua);
+    guard_mark_list(lua, 1);
+    return 1;
+}
+
 // Random numbers: Steele, Lea and Flood's SplitMix64, whose one word of state is easy to keep.
 
 static uint64_t draw(lua_State *lua)
@@ -180,7 +188,8 @@ void sandbox_open(lua_State *lua)
     open_library(
         lua, LUA_STRLIBNAME, luaopen_string,
         (luaL_Reg[]){{"dump", NULL}, {"pack", NULL}, {"packsize", NULL}, {"unpack", NULL}, {0}});
-    open_library(lua, LUA_TABLIBNAME, luaopen_table, (luaL_Reg[]){{"sort", order_sort}, {0}});
+    open_library(lua, LUA_TABLIBNAME, luaopen_table,
+                 (luaL_Reg[]){{"list", new_list}, {"sort", order_sort}, {0}});
     open_library(lua, LUA_UTF8LIBNAME, luaopen_utf8, (luaL_Reg[]){{0}});
     costs_apply(lua);
 }

@@ -96,6 +96,7 @@ enum {
     META_CONTENTS,
     META_HIDDEN, ///< In the state: which of the two tables it is in.
     META_KEY,    ///< In the state: the key that it is under.
+    META_LIST,   ///< Set if it is a list even when it is empty.
 };
 
 /// Pushes the table that holds the fields of the one at `index`, and returns where that now is.
@@ -107,6 +108,10 @@ int guard_push_meta(lua_State *lua, int index, int field);
 /// Replaces the table on top with a guarded one, whose contents it is, and pushes its metatable.
 void guard_wrap(lua_State *lua, lua_CFunction on_write);
 void guard_lift(lua_State *lua, int index);
+
+/// Sets META_LIST for the table at `index`.
+void guard_mark_list(lua_State *lua, int index);
+bool guard_is_list(lua_State *lua, int index);
 
 /// Makes constant all that the globals lead to.
 void guard_freeze_file(lua_State *lua);
@@ -153,6 +158,7 @@ void message_push_numbers(lua_State *lua, const double *numbers, size_t count);
 
 /// Keys of the private state that hold what the server keeps for a script, which does not see them.
 #define RESERVED_PREFIX "orrery."
+#define RANDOM_KEY RESERVED_PREFIX "random"
 
 void state_open(lua_State *lua);
 void state_check_globals(lua_State *lua);

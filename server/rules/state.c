@@ -11,7 +11,6 @@
 #include "rules/script.h"
 #include "wire/text.h"
 
-#define RANDOM_KEY RESERVED_PREFIX "random"
 #define ALARM_PREFIX RESERVED_PREFIX "alarm."
 
 // Both are indexed by `hidden`, and name tables in the registry. A mark is the line of a write.

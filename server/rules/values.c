@@ -146,7 +146,8 @@ static void write_table(writer *self, int index, const place *at)
     if (count < 0)
         refuse(self, at, bad_keys);
     const int keys = contents + 1;
-    const bool is_list = count ? lua_rawgeti(lua, keys, 1) == LUA_TNUMBER : at->is_list;
+    const bool is_list =
+        count ? lua_rawgeti(lua, keys, 1) == LUA_TNUMBER : at->is_list || guard_is_list(lua, index);
     put(self, is_list ? "[" : "{");
     for (lua_Integer i = 1; i <= count; i++) {
         place inner = {at,   lua_topointer(lua, index), NULL, i, at->depth + 1, at->descriptor,
@@ -221,6 +222,8 @@ static void push_table(lua_State *lua, json_t *json, value_table_fn *on_table, c
     }
     if (on_table)
         on_table(lua, user);
+    if (json_is_array(json))
+        guard_mark_list(lua, -1);
 }
 
 static void push_json(lua_State *lua, json_t *json, value_table_fn *on_table, const void *user)

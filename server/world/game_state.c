@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum {
     FIRST_CAPACITY = 8,
 };
@@ -173,6 +176,20 @@ void world_game_forget(world_game *self, world_memory *memory, uint64_t revision
 }
 
 // Reading
+
+uint64_t world_game_hash(const world_game *self, uint64_t hash)
+{
+    for (size_t hidden = 0; hidden < 2; hidden++) {
+        const game_table *table = &self->tables[hidden];
+        for (size_t i = 0; i < table->count; i++) {
+            const game_entry *entry = table->entries[i];
+            // The key's NUL parts it from the JSON that follows.
+            if (entry->json)
+                hash = XXH64(entry->key, text_bytes(entry) + 1, hash + hidden);
+        }
+    }
+    return hash;
+}
 
 static Orrery__V1__GameStateEntry *describe(const game_entry *entry, wire_arena *arena)
 {

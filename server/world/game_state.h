@@ -64,6 +64,9 @@ bool world_game_changes(const world_game *self, uint64_t revision, wire_arena *a
 bool world_game_answer(const world_game *self, bool hidden, wire_arena *arena,
                        Orrery__V1__Reply *reply, wire_error *error);
 
+/// Folds the keys and values that are present into `hash`. How they came to be there does not show.
+uint64_t world_game_hash(const world_game *self, uint64_t hash);
+
 /// Frees the keys that were removed at `revision` or before.
 void world_game_forget(world_game *self, world_memory *memory, uint64_t revision);
 

@@ -301,5 +301,5 @@ const char *world_diagnosis(const world *self)
 
 uint64_t world_hash(const world *self)
 {
-    return orr_system_hash(self->system);
+    return world_game_hash(&self->game, orr_system_hash(self->system));
 }

@@ -32,6 +32,8 @@ typedef struct world_settings {
     /// A script's budgets: its instructions in one call, and its memory. 0 is the default.
     uint64_t max_rules_instructions;
     size_t max_rules_bytes;
+    /// Gives each script its own `math.random`, on any thread. If null, all start from 0.
+    bool (*draw_seed)(uint64_t *seed);
 } world_settings;
 
 /// 65,536 bodies, 2 million triangles, 1 GiB and 240 Hz.
@@ -130,7 +132,7 @@ void world_look_as(world *self, const char *player);
 /// step.
 const char *world_diagnosis(const world *self);
 
-/// The engine's state hash. It takes time in proportion to the room's size.
+/// Of the engine's state and the game's. It takes time in proportion to the room's size.
 uint64_t world_hash(const world *self);
 
 /// Its game's state, to read: only `set_game_state` may change that.

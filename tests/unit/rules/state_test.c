@@ -205,6 +205,78 @@ static void a_fresh_load_carries_on_identically(void **state)
     assert_string_not_equal(public_json(games[0], "owner"), "null");
 }
 
+static void a_list_is_still_one_when_it_is_empty(void **state)
+{
+    (void)state;
+    world *game = make_game(
+        "{}", "local NONE = table.list()\n"
+              "function on_start() public.t = {a = table.list(), b = {1}, c = {}, d = NONE} end\n"
+              "function on_tick() table.remove(public.t.b) public.given.n = 1 end\n"
+              "function on_message(_, kind, data) room.broadcast(kind, data) end");
+    SET(game, false, "given", "{\"list\": []}");
+    play(game, 1);
+    assert_string_equal(public_json(game, "t"), "{\"a\":[],\"b\":[],\"c\":{},\"d\":[]}");
+    assert_string_equal(public_json(game, "given"), "{\"list\":[],\"n\":1}");
+    assert_true(try_say(game, "ann", "echo", "[[], {}]"));
+    assert_string_equal(heard.sent, "* echo [[],{}]\n");
+}
+
+static void the_hash_covers_the_state_but_not_its_history(void **state)
+{
+    (void)state;
+    static const struct {
+        bool hidden;
+        const char *key, *json;
+    } entries[] = {{false, "a", "11"}, {true, "a", "11"}, {false, "a", "12"}, {false, "a1", "1"}};
+    world *game = make_world("{}");
+    uint64_t hashes[5] = {world_hash(game)};
+    for (size_t i = 0; i < 4; i++) {
+        SET(game, entries[i].hidden, entries[i].key, entries[i].json);
+        hashes[i + 1] = world_hash(game);
+        for (size_t earlier = 0; earlier <= i; earlier++)
+            assert_int_not_equal(hashes[i + 1], hashes[earlier]);
+        SET(game, entries[i].hidden, entries[i].key, NULL);
+        assert_int_equal(world_hash(game), hashes[0]);
+    }
+}
+
+// One step of SplitMix64 past 0, so the next output is that generator's well-known second.
+static bool draw_known_seed(uint64_t *seed)
+{
+    *seed = UINT64_C(0x9e3779b97f4a7c15);
+    return true;
+}
+
+static void a_rooms_seed_is_in_its_state_before_the_first_draw(void **state)
+{
+    (void)state;
+    the.settings.draw_seed = draw_known_seed;
+    make_game("{}", "function on_start() assert(math.random(0) == 0x6e789e6aa1b965f4) end");
+    world *game =
+        make_game("{}", "function on_tick() assert(math.random(0) == 0x6e789e6aa1b965f4) end");
+    the.settings.draw_seed = NULL;
+    assert_true(rules_resume(game, heard.script, &the.settings, NULL, 0, &the.error));
+    play(game, 1);
+}
+
+static void a_scripts_ray_looks_back_to_its_tick(void **state)
+{
+    (void)state;
+    // The ball moves a metre in six ticks.
+    world *game =
+        make_game(JSON({
+                      "gravity" : [ 0, 0, 0 ],
+                      "max_rewind" : 0.5,
+                      "bodies" : [ {"velocity" : [ 10, 0, 0 ], ROUND} ]
+                  }),
+                  "local function hits(x, tick) return nil ~=\n"
+                  "  room.cast_ray{origin = {x, 5, 0}, direction = {0, -1, 0}, tick = tick} end\n"
+                  "function on_tick(tick) if tick == 24 then\n"
+                  "  public.hits = {hits(1, 6), hits(4, 6), hits(1), hits(4)} end end");
+    play(game, 24);
+    assert_string_equal(public_json(game, "hits"), "[true,false,false,true]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +288,10 @@ int main(void)
         RULES_TEST(only_the_keys_that_a_script_changes_become_commands),
         RULES_TEST(a_script_sees_what_an_admin_changes),
         RULES_TEST(a_fresh_load_carries_on_identically),
+        RULES_TEST(a_list_is_still_one_when_it_is_empty),
+        RULES_TEST(the_hash_covers_the_state_but_not_its_history),
+        RULES_TEST(a_rooms_seed_is_in_its_state_before_the_first_draw),
+        RULES_TEST(a_scripts_ray_looks_back_to_its_tick),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
