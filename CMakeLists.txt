@@ -13,6 +13,7 @@ add_subdirectory(proto)
 add_subdirectory(proto/token)
 add_subdirectory(server)
 add_subdirectory(clients)
+include(cmake/Page.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

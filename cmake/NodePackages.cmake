@@ -1,8 +1,10 @@
-# Node and the npm packages that the TypeScript clients are bundled from. The packages go in the
-# build tree, so that the checkout is only read.
+# Node and the npm packages that the TypeScript clients are bundled from. All is done in a copy of
+# their sources in the build tree, so that the checkout is only read.
 
 set(ORRERY_NODE_CLIENTS AUTO CACHE STRING "Build the clients that need Node: ON, OFF, or AUTO")
-set(ORRERY_NPM_DIR "${PROJECT_BINARY_DIR}/npm")
+set(ORRERY_NODE_ROOT "${PROJECT_BINARY_DIR}/node" CACHE PATH
+  "Holds the npm packages; builds that do not run at the same time can share it")
+set(ORRERY_NPM_DIR "${ORRERY_NODE_ROOT}/clients")
 set(ORRERY_OLDEST_NODE 18.18)
 
 # Sets `problem` to what stands in the way, or to nothing.
@@ -29,12 +31,17 @@ function(orrery_install_npm_packages problem)
   endforeach()
   file(SHA256 "${workspace}/package-lock.json" lock)
   set(stamp "${ORRERY_NPM_DIR}/node_modules/.installed-${lock}")
-  if(EXISTS "${stamp}")
+  if(EXISTS "${stamp}-with-dev" OR (EXISTS "${stamp}" AND NOT BUILD_TESTING))
     return()
+  endif()
+  set(selection --omit=dev)
+  if(BUILD_TESTING)
+    set(selection --include=dev)
+    string(APPEND stamp -with-dev)
   endif()
   message(STATUS "Installing npm packages into ${ORRERY_NPM_DIR}")
   execute_process(
-    COMMAND "${ORRERY_NPM}" ci --omit=dev --prefer-offline --no-audit --no-fund --fetch-retries=1
+    COMMAND "${ORRERY_NPM}" ci ${selection} --prefer-offline --no-audit --no-fund --fetch-retries=1
     WORKING_DIRECTORY "${ORRERY_NPM_DIR}" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE errors)
   if(failed)
     set(${problem} "`npm ci` failed:\n${errors}" PARENT_SCOPE)
@@ -55,24 +62,28 @@ function(orrery_find_node_packages result)
   endif()
   set(${result} FALSE PARENT_SCOPE)
   if(ORRERY_NODE_CLIENTS AND NOT ORRERY_NODE_CLIENTS STREQUAL "AUTO")
-    message(FATAL_ERROR "orrery-gltf cannot be built: ${problem}")
+    message(FATAL_ERROR "The viewer and orrery-gltf cannot be built: ${problem}")
   endif()
-  message(NOTICE "Leaving out orrery-gltf: ${problem}")
+  message(NOTICE "Leaving out the viewer and orrery-gltf: ${problem}")
 endfunction()
 
-# orrery_node_program(TARGET ENTRY OUTPUT): bundles ENTRY, with all that it imports from its own
-# folder and from npm, into one script that needs only Node.
-function(orrery_node_program target entry output)
-  cmake_path(GET entry PARENT_PATH folder)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.ts")
-  add_custom_command(OUTPUT "${output}"
-    COMMAND "${CMAKE_COMMAND}" -E env "NODE_PATH=${ORRERY_NPM_DIR}/node_modules"
-      "${ORRERY_NODE}" "${ORRERY_NPM_DIR}/node_modules/esbuild/bin/esbuild" "${entry}"
-      --bundle --platform=node --target=node${ORRERY_OLDEST_NODE} --minify-whitespace
-      --line-limit=200 --log-level=warning "--define:ORRERY_VERSION=\"${PROJECT_VERSION}\""
-      "--outfile=${output}"
-    DEPENDS ${sources} "${ORRERY_NPM_DIR}/package-lock.json"
-    COMMENT "Bundling ${target}" VERBATIM)
-  add_custom_target(${target} ALL DEPENDS "${output}")
-  set_target_properties(${target} PROPERTIES SCRIPT "${output}")
+# orrery_node_sources(TARGET PATTERN...): keeps the copy of those files of the checkout up to date.
+# The target's property STAMP is a file that changes when one of them does.
+function(orrery_node_sources target)
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${ARGN})
+  list(FILTER files EXCLUDE REGEX "/(node_modules|generated|dist)/|/\\.|~$")
+  set(list "${CMAKE_CURRENT_BINARY_DIR}/${target}.txt")
+  file(GENERATE OUTPUT "${list}" CONTENT "${files}")
+  list(TRANSFORM files PREPEND "${PROJECT_SOURCE_DIR}/")
+
+  set(stamp "${ORRERY_NODE_ROOT}/${target}.txt")
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/copy_sources.cmake")
+  add_custom_command(OUTPUT "${stamp}"
+    COMMAND "${CMAKE_COMMAND}" "-DFROM=${PROJECT_SOURCE_DIR}" "-DTO=${ORRERY_NODE_ROOT}"
+      "-DLIST=${list}" "-DLAST_LIST=${stamp}" -P "${script}"
+    DEPENDS ${files} "${list}" "${script}"
+    COMMENT "Copying ${target}" VERBATIM)
+  add_custom_target(${target} ALL DEPENDS "${stamp}")
+  set_target_properties(${target} PROPERTIES STAMP "${stamp}")
 endfunction()

@@ -1,7 +1,7 @@
 # The real programs, on real sockets.
 include("${CMAKE_CURRENT_SOURCE_DIR}/cli.cmake" OPTIONAL)
 if(TARGET orrery_gltf)
-  include("${CMAKE_CURRENT_SOURCE_DIR}/gltf.cmake")
+  include("${CMAKE_CURRENT_SOURCE_DIR}/node.cmake")
 endif()
 
 add_library(e2e_socket_client OBJECT socket_client.c)

@@ -113,11 +113,12 @@ importer_runs_from_the_prefix() {
     "$prefix/bin/orrery-server" simulate crate.json --ticks 1 | grep '"name":"crate"'
 }
 
-without_node_only_the_importer_is_left_out() {
+without_node_only_the_viewer_and_the_importer_are_left_out() {
     "$CMAKE" -S "$SOURCE_DIR" -B build -DBUILD_TESTING=OFF -DORRERY_NODE=OFF 2>&1 | tee cmake.txt
-    grep -q 'Leaving out orrery-gltf: it needs Node.js' cmake.txt || fail "CMake did not say so"
+    grep -q 'Leaving out the viewer and orrery-gltf: it needs Node.js' cmake.txt ||
+        fail "CMake did not say so"
     if "$CMAKE" -S "$SOURCE_DIR" -B build -DORRERY_NODE_CLIENTS=ON; then
-        fail "a build that asks for the importer went on without it"
+        fail "a build that asks for them went on without them"
     fi
 }
 

@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setting } from "../../testing/setting";
 import type { Quat, Vec3 } from "../src/math";
 import type { Body, Scene, Shape } from "../src/scene";
 
@@ -26,8 +27,6 @@ export function must<T>(value: T | undefined, what = "a value"): T {
     assert(value !== undefined, `${what} is missing`);
     return value;
 }
-
-export const setting = (name: string) => must(process.env[name], name);
 
 export function scratchFile(name: string, contents: string | Uint8Array): string {
     writeFileSync(join(folder, name), contents);

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setting } from "../../testing/setting";
 import type { Vec3 } from "../src/math";
 import {
     assertNear,
@@ -12,7 +13,6 @@ import {
     GRAVITY,
     Imported,
     must,
-    setting,
     type State,
     turn,
 } from "./programs";

@@ -1,0 +1,13 @@
+# Copies the files in LIST from FROM to TO, and removes those that only LAST_LIST names.
+file(READ "${LIST}" files)
+if(EXISTS "${LAST_LIST}")
+  file(READ "${LAST_LIST}" gone)
+  list(REMOVE_ITEM gone ${files})
+  foreach(file IN LISTS gone)
+    file(REMOVE "${TO}/${file}")
+  endforeach()
+endif()
+foreach(file IN LISTS files)
+  configure_file("${FROM}/${file}" "${TO}/${file}" COPYONLY)
+endforeach()
+file(WRITE "${LAST_LIST}" "${files}")
