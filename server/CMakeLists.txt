@@ -2,6 +2,9 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.44)
+pkg_check_modules(LIBCRYPTO REQUIRED IMPORTED_TARGET libcrypto)
+find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
+find_library(WSLAY_LIBRARY wslay REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 function(server_library target)
@@ -53,7 +56,9 @@ target_compile_definitions(orrery_workers PUBLIC _DEFAULT_SOURCE)
 # All but `main`, for the tests.
 file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)
 server_library(orrery_server flags.c log.c log_queue.c options.c serve.c stock.c ${net_sources})
-target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_workers)
+target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_workers
+  PRIVATE orrery_proto_json PkgConfig::LIBCRYPTO "${HTTP_PARSER_LIBRARY}" "${WSLAY_LIBRARY}")
+target_include_directories(orrery_server SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(orrery_server PUBLIC "ORRERY_VERSION=\"${PROJECT_VERSION}\"")
 
 add_executable(orrery-server main.c)

@@ -17,6 +17,12 @@ const flag flags[FLAG_COUNT] = {
                    "an IPv4 or IPv6 address, or localhost"},
     [FLAG_PORT] = {"--port", "N", FLAG_IS_NUMBER, FOR_SERVING, "7400", 0, UINT16_MAX,
                    "the TCP port; 0 picks a free one"},
+    [FLAG_HTTP_PORT] = {"--http-port", "N", FLAG_IS_NUMBER, FOR_SERVING, "7401", 0, UINT16_MAX,
+                        "the port for HTTP and WebSocket"},
+    [FLAG_ALLOW_HOST] = {"--allow-host", "NAME", FLAG_IS_LIST, FOR_SERVING, NULL, 0, 0,
+                         "a name that HTTP answers to; may be repeated"},
+    [FLAG_ALLOW_ORIGIN] = {"--allow-origin", "ORIGIN", FLAG_IS_LIST, FOR_SERVING, NULL, 0, 0,
+                           "a site whose pages may connect; may be repeated"},
     [FLAG_ROOM] = {"--room", "NAME=SCENE", FLAG_IS_LIST, FOR_SERVING, NULL, 0, 0,
                    "serve a scene file as a room; may be repeated"},
     [FLAG_TEMPLATE] = {"--template", "NAME=SCENE", FLAG_IS_LIST, FOR_SERVING, NULL, 0, 0,
@@ -135,7 +141,8 @@ void flags_print_help(FILE *out)
     fputs("Usage: orrery-server [FLAG]...\n"
           "       orrery-server simulate SCENE --ticks N [--every K] [--threads N]\n"
           "\n"
-          "Serves physics rooms over TCP: the built-in ones, unless --room is given.\n"
+          "Serves physics rooms over TCP and WebSocket, with a viewer for browsers: the\n"
+          "built-in rooms, unless --room is given.\n"
           "`simulate` runs one scene with no network, and prints its state as JSON.\n"
           "\n"
           "Flags (defaults in brackets):\n",

@@ -9,6 +9,9 @@
 typedef enum flag_id {
     FLAG_BIND,
     FLAG_PORT,
+    FLAG_HTTP_PORT,
+    FLAG_ALLOW_HOST,
+    FLAG_ALLOW_ORIGIN,
     FLAG_ROOM,
     FLAG_TEMPLATE,
     FLAG_RULES,

@@ -71,15 +71,36 @@ static bool add_named_scene(file_options *list, const char *kind, char *text, wi
     return true;
 }
 
+static bool add_to_guard(parser *self, flag_id id, const char *source, char *text)
+{
+    http_guard *guard = &self->options->guard;
+    text_list *list = id == FLAG_ALLOW_HOST ? &guard->hosts : &guard->origins;
+    if (!(id == FLAG_ALLOW_HOST ? http_guard_read_host(text, self->error)
+                                : http_guard_read_origin(text, self->error)))
+        return wire_error_in_source(self->error, source);
+    const char **items = wire_arena_allocate(&self->options->arena, list->count + 1, sizeof *items);
+    if (!items)
+        return usage_error(self->error, "out of memory");
+    for (size_t i = 0; i < list->count; i++)
+        items[i] = list->items[i];
+    items[list->count++] = text;
+    list->items = items;
+    return true;
+}
+
 static bool add_to_list(parser *self, flag_id id, const char *source, const char *text,
                         size_t length)
 {
-    file_options *list = list_for(self->options, id);
     char *copy = wire_arena_allocate(&self->options->arena, length + 1, 1);
-    if (!copy || !make_room_in(list, &self->options->arena))
+    if (!copy)
         return usage_error(self->error, "out of memory");
     memcpy(copy, text, length);
     copy[length] = '\0';
+    if (id == FLAG_ALLOW_HOST || id == FLAG_ALLOW_ORIGIN)
+        return add_to_guard(self, id, source, copy);
+    file_options *list = list_for(self->options, id);
+    if (!make_room_in(list, &self->options->arena))
+        return usage_error(self->error, "out of memory");
     if (id != FLAG_RULES)
         return add_named_scene(list, id == FLAG_ROOM ? "rooms" : "templates", copy, self->error) ||
                wire_error_in_source(self->error, source);
@@ -231,6 +252,20 @@ static server_limits limits_from(const uint64_t *numbers)
     };
 }
 
+/// Whoever leaves one port to the system, as tests do, wants no fixed one beside it.
+static bool read_http_address(parser *self)
+{
+    options *wanted = self->options;
+    wanted->http_port_is_default =
+        self->texts[FLAG_HTTP_PORT] == flags[FLAG_HTTP_PORT].default_text;
+    const uint64_t port = self->numbers[FLAG_PORT], http_port = self->numbers[FLAG_HTTP_PORT];
+    wanted->http_address = wanted->address;
+    address_set_port(&wanted->http_address,
+                     wanted->http_port_is_default && port == 0 ? 0 : (uint16_t)http_port);
+    return wanted->http_port_is_default || port == 0 || port != http_port ||
+           usage_error(self->error, "--port and --http-port must differ");
+}
+
 static bool read_address(parser *self)
 {
     const char *host = self->texts[FLAG_BIND];
@@ -273,7 +308,7 @@ bool options_parse(options *self, int argc, char *const *argv, char *const *envi
     self->every = numbers[FLAG_EVERY];
     self->events = numbers[FLAG_EVENTS];
     if (self->mode == MODE_SERVE)
-        return read_address(&reading);
+        return read_address(&reading) && read_http_address(&reading);
     if (!self->scene_path)
         return usage_error(error, "simulate needs a scene file");
     return reading.texts[FLAG_TICKS] || usage_error(error, "simulate needs --ticks N");

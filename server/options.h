@@ -3,6 +3,7 @@
 #define ORRERY_OPTIONS_H
 
 #include "net/address.h"
+#include "net/http_guard.h"
 #include "net/server_limits.h"
 
 typedef enum program_mode {
@@ -31,7 +32,10 @@ typedef struct options {
     server_limits limits;
 
     // For serving.
-    address address;
+    address address, http_address;
+    /// Whether no HTTP port was asked for, so that any will do if that one is taken.
+    bool http_port_is_default;
+    http_guard guard;
     file_options rooms, templates, scripts;
     /// Null for no authentication.
     const char *secret_path;

@@ -13,15 +13,23 @@
 #endif
 
 #include "log_queue.h"
+#include "net/delimited.h"
+#include "net/http_page.h"
 #include "net/hub.h"
 #include "net/tcp.h"
+#include "net/websocket.h"
 #include "room/tick_clock.h"
 #include "rules/library.h"
 #include "stock.h"
 #include "workers/pool.h"
 
-/// For the standard streams, the loop's own, the listener, and clients who are being refused.
+/// For the standard streams, the loop's own, the listeners, and clients who are being refused.
 #define RESERVED_DESCRIPTORS (32 + MAX_REFUSED_CONNECTIONS)
+
+/// HTTP gets one in this many descriptors, up to the most below, so that health checks and the page
+/// are served when the rooms are full, and their connections take no player's place.
+#define HTTP_SHARE 8
+#define MAX_HTTP_SESSIONS 1024
 
 /// Larger than what a room needs in each tick, unless it has tens of thousands of bodies awake.
 #define LARGE_BLOCK_BYTES (4 << 20)
@@ -33,11 +41,15 @@ typedef struct server {
     uv_timer_t sweep;
     uv_signal_t terminate, interrupt;
     tcp_listener listener;
+    /// The second is for a free port, when the default one is taken.
+    tcp_listener http_listeners[2];
     server_limits limits;
     token_secret secret;
     rules_library scripts;
     pool *pool;
     hub *hub;
+    http_server *http;
+    http_page *page;
     log_queue *log_queue;
     const logger *log;
 } server;
@@ -120,8 +132,11 @@ static void close_handle(void *handle)
 static void on_before_waiting(uv_prepare_t *handle)
 {
     server *self = handle->loop->data;
+    // A session may have ended since a client was left waiting.
+    tcp_retry_accept(&self->http_listeners[0]);
+    tcp_retry_accept(&self->http_listeners[1]);
     hub_flush(self->hub);
-    if (!hub_has_stopped(self->hub))
+    if (!hub_has_stopped(self->hub) || !http_has_stopped(self->http))
         return;
     // The workers go first: one may be about to signal `mail_arrived`.
     pool_destroy(self->pool);
@@ -135,6 +150,7 @@ static void on_sweep(uv_timer_t *handle)
 {
     server *self = handle->loop->data;
     hub_sweep(self->hub);
+    http_sweep(self->http);
     tcp_retry_accept(&self->listener);
 }
 
@@ -144,6 +160,9 @@ static void stop(server *self)
     close_handle(&self->terminate);
     close_handle(&self->interrupt);
     close_handle(&self->listener.socket);
+    close_handle(&self->http_listeners[0].socket);
+    close_handle(&self->http_listeners[1].socket);
+    http_stop(self->http);
     hub_stop(self->hub);
 }
 
@@ -162,15 +181,17 @@ static bool fail_in_libuv(wire_error *error, const char *action, int status)
 }
 
 /// Out of descriptors, libuv drops new clients and tells nobody. This keeps below that point.
-static uint64_t connection_limit(const server *self, uint64_t wanted)
+static uint64_t connection_limit(const server *self, uint64_t wanted, size_t *http_sessions)
 {
     struct rlimit limit = {0, 0};
     getrlimit(RLIMIT_NOFILE, &limit);
     const struct rlimit raised = {limit.rlim_max, limit.rlim_max};
     if (setrlimit(RLIMIT_NOFILE, &raised) == 0)
         limit = raised;
-    const uint64_t allowed =
-        limit.rlim_cur > RESERVED_DESCRIPTORS ? limit.rlim_cur - RESERVED_DESCRIPTORS : 1;
+    const uint64_t share = limit.rlim_cur / HTTP_SHARE;
+    *http_sessions = share < MAX_HTTP_SESSIONS ? share : MAX_HTTP_SESSIONS;
+    const uint64_t reserved = RESERVED_DESCRIPTORS + *http_sessions;
+    const uint64_t allowed = limit.rlim_cur > reserved ? limit.rlim_cur - reserved : 1;
     if (wanted > allowed)
         log_line(self->log, LOG_WARNING,
                  "--max-connections is lowered to %" PRIu64 " by the descriptor limit (ulimit -n)",
@@ -217,16 +238,44 @@ static bool load_secret(server *self, const char *path, wire_error *error)
     return true;
 }
 
+static bool check_listening(int status, const address *where, const char *flag, wire_error *error)
+{
+    return status == 0 || wire_fail(error, WIRE_CODE(INVALID), "cannot listen on %s: %s (%s)",
+                                    address_format(where).text, uv_strerror(status), flag);
+}
+
+static bool add_routes(server *self)
+{
+    self->page = http_page_create((const page_file[]){{0}});
+    return self->page && http_add_routes(self->http, &websocket_route, 1, NULL) &&
+           http_page_add_routes(self->page, self->http);
+}
+
+static bool start_http(server *self, const options *wanted, address *where, wire_error *error)
+{
+    if (!add_routes(self))
+        return fail_in_libuv(error, "start", UV_ENOMEM);
+    const channel_acceptor acceptor = {http_accept, http_make_room, self->http};
+    int status = tcp_listen(&self->http_listeners[0], &self->loop, acceptor, where);
+    if (status == UV_EADDRINUSE && wanted->http_port_is_default) {
+        log_line(self->log, LOG_WARNING, "%s is taken, so HTTP is on a free port (--http-port)",
+                 address_format(where).text);
+        close_handle(&self->http_listeners[0].socket);
+        address_set_port(where, 0);
+        status = tcp_listen(&self->http_listeners[1], &self->loop, acceptor, where);
+    }
+    return check_listening(status, where, "--http-port", error);
+}
+
 static bool start(server *self, const options *wanted, wire_error *error)
 {
     if (wanted->secret_path && !load_secret(self, wanted->secret_path, error))
         return false;
-    address where = wanted->address;
-    const int status = tcp_listen(&self->listener, &self->loop, self->hub, &where);
-    if (status != 0)
-        return wire_fail(error, WIRE_CODE(INVALID), "cannot listen on %s: %s",
-                         address_format(&where).text, uv_strerror(status));
-    if (!start_workers(self, wanted, error) ||
+    address where = wanted->address, http_where = wanted->http_address;
+    const int status =
+        tcp_listen(&self->listener, &self->loop, delimited_acceptor(self->hub), &where);
+    if (!check_listening(status, &where, "--port", error) ||
+        !start_http(self, wanted, &http_where, error) || !start_workers(self, wanted, error) ||
         !stock_hub(self->hub, wanted, &self->limits.world, self->log, error) ||
         !watch_signal(self, &self->terminate, SIGTERM, error) ||
         !watch_signal(self, &self->interrupt, SIGINT, error))
@@ -235,9 +284,11 @@ static bool start(server *self, const options *wanted, wire_error *error)
     if (!address_is_loopback(&where) && !wanted->secret_path)
         log_line(self->log, LOG_WARNING, "--insecure: whoever can reach %s controls every room",
                  address_format(&where).text);
-    // Where both streams go to one place, this line follows those of the start.
+    // Where both streams go to one place, these lines follow those of the start.
     log_queue_flush(self->log_queue);
-    printf("listening on %s\n", address_format(&where).text);
+    http_where = address_to_visit(&http_where);
+    printf("listening on %s\nviewer at http://%s/\n", address_format(&where).text,
+           address_format(&http_where).text);
     fflush(stdout);
     return true;
 }
@@ -277,7 +328,9 @@ int serve(const options *wanted)
     }
     self.log = log_queue_logger(self.log_queue);
     self.limits = wanted->limits;
-    self.limits.max_connections = connection_limit(&self, wanted->limits.max_connections);
+    http_settings http = {.guard = wanted->guard, .now_s = read_wall_clock};
+    self.limits.max_connections =
+        connection_limit(&self, wanted->limits.max_connections, &http.max_sessions);
     if (wanted->secret_path)
         self.limits.authority = (authority){.secret = &self.secret, .now_s = read_wall_clock};
     self.limits.world.scripts = &self.scripts;
@@ -292,10 +345,13 @@ int serve(const options *wanted)
                            .user = &self,
                            .log = self.log};
     self.hub = self.limits.world.store ? hub_create(&self.limits, &host) : NULL;
-    const int status = self.hub ? uv_loop_init(&self.loop) : UV_ENOMEM;
+    self.http = self.hub ? http_create(self.hub, &http) : NULL;
+    const int status = self.http ? uv_loop_init(&self.loop) : UV_ENOMEM;
     if (status != 0)
         log_line(self.log, LOG_ERROR, "cannot start: %s", uv_strerror(status));
     const bool ok = status == 0 && run(&self, wanted);
+    http_destroy(self.http);
+    http_page_destroy(self.page);
     hub_destroy(self.hub);
     geometry_store_release(self.limits.world.store);
     rules_library_release(&self.scripts);

@@ -29,6 +29,21 @@ bool address_is_loopback(const address *self)
            (IN6_IS_ADDR_V4MAPPED(v6) && v6->s6_addr[12] == IN_LOOPBACKNET);
 }
 
+void address_set_port(address *self, uint16_t port)
+{
+    *(self->any.sa_family == AF_INET ? &self->v4.sin_port : &self->v6.sin6_port) = htons(port);
+}
+
+address address_to_visit(const address *self)
+{
+    address visited = *self;
+    if (self->any.sa_family == AF_INET && self->v4.sin_addr.s_addr == htonl(INADDR_ANY))
+        visited.v4.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    else if (self->any.sa_family == AF_INET6 && IN6_IS_ADDR_UNSPECIFIED(&self->v6.sin6_addr))
+        visited.v6.sin6_addr = in6addr_loopback;
+    return visited;
+}
+
 address_text address_format(const address *self)
 {
     char host[INET6_ADDRSTRLEN] = "?";

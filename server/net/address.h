@@ -24,6 +24,11 @@ bool address_parse(const char *host, uint16_t port, address *parsed);
 /// Whether only this machine can reach it.
 bool address_is_loopback(const address *self);
 
+void address_set_port(address *self, uint16_t port);
+
+/// Itself, or loopback in place of 0.0.0.0 or ::, to which no browser connects.
+address address_to_visit(const address *self);
+
 /// As "127.0.0.1:7400" or "[::1]:7400".
 address_text address_format(const address *self);
 

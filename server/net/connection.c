@@ -95,6 +95,8 @@ void connection_end(connection *self, const wire_error *reason)
     connection_touch(self);
     if (!reason)
         return;
+    if (self->transport->note_goodbye)
+        self->transport->note_goodbye(self->link, reason->code);
     Orrery__V1__Error error = output_error(reason);
     Orrery__V1__Goodbye goodbye = ORRERY__V1__GOODBYE__INIT;
     goodbye.reason = &error;

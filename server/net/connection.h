@@ -30,6 +30,9 @@ typedef struct connection_input {
     /// Bytes that came while the connection was busy. Reading stops until they are used.
     uint8_t *held;
     size_t held_size;
+    /// The start of a message that comes in pieces.
+    uint8_t *joined;
+    size_t joined_size;
     bool within_message, ended;
 } connection_input;
 
@@ -119,10 +122,26 @@ void input_release(connection *self);
 /// For any thread. Release `message->arena` afterwards.
 void input_decode(wire_bytes bytes, const server_limits *limits, received *message);
 
+/// Decodes a whole message, and acts on it.
+void input_handle(connection *self, wire_bytes bytes);
+
+/// For a message that is over the reader's limit: starts an upload, or dismisses the client.
+void input_begin_large(connection *self, uint64_t length);
+
+// pieces.c: the same, for a transport with frames of its own
+
+/// Takes from the front of `*input`.
+void pieces_read(connection *self, wire_bytes *input);
+
+void pieces_release(connection *self);
+
 // upload.c: large messages
 
 /// Starts to collect a message of `length` bytes, or dismisses the client.
 void upload_begin(connection *self, uint64_t length);
+
+/// For a message in fragments: it has at least this length, and no more if `is_final`.
+void upload_extend(connection *self, uint64_t length, bool is_final);
 
 /// Takes from the front of `*input`. A whole message is decoded as a chore, and then handled.
 void upload_feed(connection *self, wire_bytes *input);

@@ -44,6 +44,9 @@ static inline uint64_t hub_now_ns(const hub *self)
 
 void hub_start_chore(hub *self, chore *started);
 
+/// Whether `upload_bytes` is within its limit.
+bool hub_check_uploads(const hub *self, wire_error *error);
+
 /// From any thread. It empties `sent`.
 void hub_receive_mail(hub *self, mail_queue *sent);
 

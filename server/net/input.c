@@ -22,16 +22,24 @@ void input_decode(wire_bytes bytes, const server_limits *limits, received *messa
     message->message = (const Orrery__V1__ClientMessage *)decoded;
 }
 
-static void on_large_message(connection *self)
+void input_handle(connection *self, wire_bytes bytes)
+{
+    received message;
+    input_decode(bytes, &self->hub->limits, &message);
+    requests_handle(self, &message);
+    wire_arena_release(&message.arena);
+}
+
+void input_begin_large(connection *self, uint64_t length)
 {
     wire_reader *reader = &self->input.reader;
     if (self->phase == CONNECTION_GREETING)
         connection_dismiss(self, WIRE_CODE(LIMIT),
                            "the first message has %" PRIu64
                            " bytes, over the limit of %zu (--max-handshake-bytes)",
-                           reader->length, reader->limit_bytes);
+                           length, reader->limit_bytes);
     else
-        upload_begin(self, reader->length);
+        upload_begin(self, length);
     wire_reader_release(reader);
 }
 
@@ -41,18 +49,14 @@ static void read_message(connection *self, wire_bytes *input)
     const wire_read_result result = wire_reader_next(&self->input.reader, input, &frame);
     self->input.within_message = result == WIRE_READ_NEED_MORE;
     switch (result) {
-    case WIRE_READ_FRAME: {
-        received message;
-        input_decode(frame, &self->hub->limits, &message);
+    case WIRE_READ_FRAME:
+        input_handle(self, frame);
         wire_reader_release(&self->input.reader);
-        requests_handle(self, &message);
-        wire_arena_release(&message.arena);
         break;
-    }
     case WIRE_READ_NEED_MORE:
         break;
     case WIRE_READ_TOO_LARGE:
-        on_large_message(self);
+        input_begin_large(self, self->input.reader.length);
         break;
     case WIRE_READ_BAD_PREFIX:
         connection_dismiss(self, WIRE_CODE(PROTOCOL), "a message's length is not a varint");
@@ -69,7 +73,9 @@ static wire_bytes consume(connection *self, wire_bytes input)
     while (input.size > 0 && self->phase <= CONNECTION_OPEN) {
         if (connection_is_busy(self))
             return input;
-        if (self->input.upload)
+        if (self->transport->unframe)
+            pieces_read(self, &input);
+        else if (self->input.upload)
             upload_feed(self, &input);
         else
             read_message(self, &input);
@@ -132,6 +138,7 @@ void input_resume(connection *self)
 void input_release(connection *self)
 {
     wire_reader_release(&self->input.reader);
+    pieces_release(self);
     if (self->input.upload)
         upload_abandon(self);
     if (self->input.held)

@@ -1,4 +1,4 @@
-// Accepts clients, and moves bytes between their sockets and their connections.
+// Accepts clients, and moves bytes between their sockets and the users of their channels.
 #include "net/tcp.h"
 
 #include <limits.h>
@@ -10,24 +10,23 @@
 #define UNSENT_BYTES 32768
 
 typedef struct tcp_link {
+    channel channel;
+    /// Its `data` is the link.
     uv_tcp_t socket;
     tcp_listener *listener;
-    /// Null once the link is closing.
-    connection *connection;
     /// Whether its last read filled the buffer.
     bool had_its_turn;
 } tcp_link;
 
-typedef struct slow_write {
-    uv_write_t request;
-    shared_frame *frame;
-    uv_buf_t buffers[];
-} slow_write;
+static uv_stream_t *stream_of(channel *link)
+{
+    return (uv_stream_t *)&((tcp_link *)link)->socket;
+}
 
-static void set_unsent_limit(tcp_link *self, int bytes)
+static void set_unsent_limit(channel *link, int bytes)
 {
     uv_os_fd_t descriptor = -1;
-    if (uv_fileno((uv_handle_t *)&self->socket, &descriptor) == 0)
+    if (uv_fileno((uv_handle_t *)stream_of(link), &descriptor) == 0)
         setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &bytes, sizeof bytes);
 }
 
@@ -36,7 +35,7 @@ static void set_unsent_limit(tcp_link *self, int bytes)
 static void lend_buffer(uv_handle_t *socket, size_t suggested, uv_buf_t *buffer)
 {
     (void)suggested;
-    tcp_link *self = (tcp_link *)socket;
+    tcp_link *self = socket->data;
     // libuv reads a busy socket 32 times in a row. Given no buffer, it moves on to the others.
     const unsigned size = self->had_its_turn ? 0 : TCP_READ_BYTES;
     self->had_its_turn = false;
@@ -45,138 +44,110 @@ static void lend_buffer(uv_handle_t *socket, size_t suggested, uv_buf_t *buffer)
 
 static void on_read(uv_stream_t *socket, ssize_t size, const uv_buf_t *buffer)
 {
-    tcp_link *self = (tcp_link *)socket;
+    tcp_link *self = socket->data;
+    const channel *link = &self->channel;
     if (size > 0) {
         self->had_its_turn = size == TCP_READ_BYTES;
-        connection_on_bytes(self->connection, (wire_bytes){(uint8_t *)buffer->base, (size_t)size});
+        link->events->on_bytes(link->user, (wire_bytes){(uint8_t *)buffer->base, (size_t)size});
     } else if (size == UV_EOF) {
-        connection_on_input_ended(self->connection);
+        link->events->on_input_ended(link->user);
     } else if (size < 0 && size != UV_ENOBUFS) {
-        connection_drop(self->connection);
+        link->events->on_broken(link->user);
     }
 }
 
-static void set_reading(void *link, bool reading)
+static void set_reading(channel *link, bool reading)
 {
     if (reading)
-        uv_read_start(link, lend_buffer, on_read);
+        uv_read_start(stream_of(link), lend_buffer, on_read);
     else
-        uv_read_stop(link);
+        uv_read_stop(stream_of(link));
 }
 
 // Writing
 
-/// Lists the frame's bytes from `offset` on, as far as there is room. Returns how many buffers.
-static size_t list_buffers(const shared_frame *frame, size_t offset, uv_buf_t *buffers, size_t room)
+static size_t try_write(channel *link, const uv_buf_t *buffers, size_t count)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < frame->piece_count && count < room; i++) {
-        const wire_bytes piece = frame->pieces[i];
-        const size_t skipped = offset < piece.size ? offset : piece.size;
-        offset -= skipped;
-        if (skipped < piece.size)
-            buffers[count++] =
-                (uv_buf_t){.base = (char *)piece.data + skipped, .len = piece.size - skipped};
-    }
-    return count;
-}
-
-static size_t try_write(void *link, shared_frame *const *frames, size_t frame_count)
-{
-    uv_buf_t buffers[TRANSPORT_MAX_FRAMES];
-    size_t count = 0;
-    for (size_t i = 0; i < frame_count; i++)
-        count += list_buffers(frames[i], 0, buffers + count, TRANSPORT_MAX_FRAMES - count);
-    // If the link is broken, the `write_rest` that follows finds that out.
-    const int written = uv_try_write(link, buffers, (unsigned)count);
+    // If the link is broken, the `write` that follows finds that out.
+    const int written = uv_try_write(stream_of(link), buffers, (unsigned)count);
     return written > 0 ? (size_t)written : 0;
-}
-
-static void free_slow_write(slow_write *self)
-{
-    shared_frame_release(self->frame);
-    free(self);
 }
 
 static void on_written(uv_write_t *request, int status)
 {
-    const tcp_link *self = (tcp_link *)request->handle;
-    free_slow_write((slow_write *)request);
-    if (self->connection && status == 0)
-        connection_on_written(self->connection);
-    else if (self->connection)
-        connection_drop(self->connection);
+    const uv_handle_t *socket = (uv_handle_t *)request->handle;
+    const channel *link = socket->data;
+    free(request);
+    if (uv_is_closing(socket))
+        return;
+    if (status == 0)
+        link->events->on_written(link->user);
+    else
+        link->events->on_broken(link->user);
 }
 
-static bool write_rest(void *link, shared_frame *frame, size_t offset)
+static bool write_all(channel *link, const uv_buf_t *buffers, size_t count)
 {
-    slow_write *started = malloc(sizeof *started + frame->piece_count * sizeof(uv_buf_t));
-    if (!started) {
-        shared_frame_release(frame);
-        return false;
-    }
-    started->frame = frame;
-    const size_t count = list_buffers(frame, offset, started->buffers, frame->piece_count);
-    if (uv_write(&started->request, link, started->buffers, (unsigned)count, on_written) == 0)
+    uv_write_t *request = malloc(sizeof *request);
+    if (request && uv_write(request, stream_of(link), buffers, (unsigned)count, on_written) == 0)
         return true;
-    free_slow_write(started);
+    free(request);
     return false;
 }
 
 // Closing
 
-static void stop_pacing(void *link)
+static void stop_pacing(channel *link)
 {
     set_unsent_limit(link, INT_MAX);
 }
 
-static void end_output(void *link)
+static void end_output(channel *link)
 {
     // libuv has nothing queued by now, so this needs none of `uv_shutdown`'s waiting.
     uv_os_fd_t descriptor = -1;
-    if (uv_fileno(link, &descriptor) == 0)
+    if (uv_fileno((uv_handle_t *)stream_of(link), &descriptor) == 0)
         shutdown(descriptor, SHUT_WR);
 }
 
 static void free_link(uv_handle_t *socket)
 {
-    free(socket);
+    free(socket->data);
 }
 
-static void close_link(void *link)
+static void close_link(channel *link)
 {
-    ((tcp_link *)link)->connection = NULL;
-    uv_close(link, free_link);
+    uv_close((uv_handle_t *)stream_of(link), free_link);
 }
 
-static const transport tcp = {try_write,   write_rest, set_reading,
-                              stop_pacing, end_output, close_link};
+static const channel_calls tcp = {try_write,   write_all,  set_reading,
+                                  stop_pacing, end_output, close_link};
 
 // Accepting
 
 static void accept_client(tcp_listener *self)
 {
-    tcp_link *link = calloc(1, sizeof *link);
+    const channel_acceptor *acceptor = &self->acceptor;
+    const bool has_room = !acceptor->make_room || acceptor->make_room(acceptor->user);
+    tcp_link *link = has_room ? calloc(1, sizeof *link) : NULL;
     self->accept_pending = !link;
     if (!link)
         return;
+    link->channel.calls = &tcp;
     link->listener = self;
     uv_tcp_init(self->socket.loop, &link->socket);
+    link->socket.data = link;
     address peer;
     int peer_size = sizeof peer;
     if (uv_accept((uv_stream_t *)&self->socket, (uv_stream_t *)&link->socket) != 0 ||
         uv_tcp_getpeername(&link->socket, &peer.any, &peer_size) != 0) {
-        close_link(link);
+        close_link(&link->channel);
         return;
     }
     uv_tcp_nodelay(&link->socket, true);
-    set_unsent_limit(link, UNSENT_BYTES);
-    set_reading(link, true);
-    connection *opened = connection_open(self->hub, &tcp, link, address_format(&peer).text);
-    if (!opened)
-        close_link(link);
-    else if (!uv_is_closing((uv_handle_t *)&link->socket))
-        link->connection = opened;
+    set_unsent_limit(&link->channel, UNSENT_BYTES);
+    set_reading(&link->channel, true);
+    acceptor->accept(acceptor->user, &link->channel, address_format(&peer).text);
 }
 
 static void on_client(uv_stream_t *socket, int status)
@@ -191,9 +162,9 @@ void tcp_retry_accept(tcp_listener *self)
         accept_client(self);
 }
 
-int tcp_listen(tcp_listener *self, uv_loop_t *loop, hub *owner, address *where)
+int tcp_listen(tcp_listener *self, uv_loop_t *loop, channel_acceptor acceptor, address *where)
 {
-    self->hub = owner;
+    self->acceptor = acceptor;
     self->accept_pending = false;
     uv_tcp_init(loop, &self->socket);
     int status = uv_tcp_bind(&self->socket, &where->any, 0);

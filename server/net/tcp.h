@@ -1,26 +1,26 @@
-// The TCP transport, on libuv.
+// TCP sockets on libuv, as channels.
 #ifndef ORRERY_NET_TCP_H
 #define ORRERY_NET_TCP_H
 
 #include "net/address.h"
-#include "net/transport.h"
+#include "net/channel.h"
 
 /// One read gives each client's turn on the loop: about a millisecond of the smallest requests.
 #define TCP_READ_BYTES 16384
 
-/// It must outlive its connections.
+/// It must outlive its channels.
 typedef struct tcp_listener {
     uv_tcp_t socket;
-    hub *hub;
-    /// Whether a client has been left waiting for want of memory.
+    channel_acceptor acceptor;
+    /// Whether a client has been left waiting, for want of memory or of room.
     bool accept_pending;
-    /// Shared, so that an idle connection has no buffer.
+    /// Shared, so that an idle channel has no buffer.
     uint8_t read_buffer[TCP_READ_BYTES];
 } tcp_listener;
 
 /// Listens at `*where`, and sets that to the address in use. Returns 0 or a libuv error. Close
 /// `self->socket` either way.
-int tcp_listen(tcp_listener *self, uv_loop_t *loop, hub *owner, address *where);
+int tcp_listen(tcp_listener *self, uv_loop_t *loop, channel_acceptor acceptor, address *where);
 
 /// Accepts the client who was left waiting, if any: libuv reports no other until then.
 void tcp_retry_accept(tcp_listener *self);

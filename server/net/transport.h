@@ -5,6 +5,7 @@
 #define ORRERY_NET_TRANSPORT_H
 
 #include "room/shared_frame.h"
+#include "wire/error.h"
 #include "wire/frame.h"
 
 typedef struct hub hub;
@@ -15,8 +16,27 @@ typedef struct connection connection;
 /// Clients beyond the limit who may be in the middle of being told so.
 #define MAX_REFUSED_CONNECTIONS 16
 
+/// The next bytes of a message, which may be none.
+typedef struct message_piece {
+    /// The message's length, as far as its fragments have declared it, and whether that is all.
+    uint64_t known_length;
+    bool length_is_final;
+    bool ends_fragment;
+    size_t size;
+    uint8_t bytes[4096];
+} message_piece;
+
+typedef enum unframed {
+    UNFRAMED_NOTHING, ///< The input is used up.
+    UNFRAMED_PIECE,
+    UNFRAMED_CONTROL, ///< A frame that was for the transport itself.
+    UNFRAMED_END,     ///< The client has asked to close.
+    UNFRAMED_FAULT,   ///< The error says what the client did wrong.
+} unframed;
+
 typedef struct transport {
-    /// Writes as much as it can without waiting, and returns how many bytes that was.
+    /// Writes as much as it can of one or more frames without waiting, and returns how many bytes
+    /// that was.
     size_t (*try_write)(void *link, shared_frame *const *frames, size_t count);
     /// Takes over a reference to a frame, writes it from `offset` as room allows, and then calls
     /// `connection_on_written`. Returns false if the link is broken.
@@ -28,9 +48,18 @@ typedef struct transport {
     void (*end_output)(void *link);
     /// The last call in either direction.
     void (*close)(void *link);
+
+    // A transport with frames of its own has these two. Otherwise messages have length prefixes.
+
+    /// Takes from the front of what the transport gave to `connection_on_bytes`, when the
+    /// connection is ready for it.
+    unframed (*unframe)(void *link, wire_bytes *input, message_piece *piece, wire_error *error);
+    /// The connection will end with a goodbye for this reason.
+    void (*note_goodbye)(void *link, Orrery__V1__ErrorCode reason);
 } transport;
 
-/// `peer` is for the log. Returns null if memory is out.
+/// `peer` is for the log. Returns null if memory is out. A full server may `close` the link before
+/// this returns.
 connection *connection_open(hub *owner, const transport *carrier, void *link, const char *peer);
 
 void connection_on_bytes(connection *self, wire_bytes input);

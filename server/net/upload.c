@@ -20,6 +20,8 @@ typedef struct upload {
     connection *sender;
     uint8_t *bytes;
     size_t size, capacity, length;
+    /// Whether more fragments may follow, so that `length` is not yet all.
+    bool is_open_ended;
     received message;
 } upload;
 
@@ -88,22 +90,37 @@ static void handle_decoded(chore *decoding)
 
 // Receiving
 
-void upload_begin(connection *self, uint64_t length)
+bool hub_check_uploads(const hub *self, wire_error *error)
+{
+    return self->upload_bytes <= MAX_LARGEST_UPLOADS * self->limits.max_scene_bytes ||
+           wire_fail(error, WIRE_CODE(RATE_LIMITED),
+                     "the scenes now arriving exceed %d times --max-scene-bytes; try again",
+                     MAX_LARGEST_UPLOADS);
+}
+
+static bool check_length(connection *self, uint64_t length)
 {
     const server_limits *limits = &self->hub->limits;
-    // Nobody else may make a room, and uploads share their memory.
-    if (self->identity.role != ROLE_ADMIN) {
-        refuse_as_no_scene(self, length);
-        return;
-    }
     if (length > limits->max_scene_bytes) {
         connection_dismiss(self, WIRE_CODE(LIMIT),
                            "a message has %" PRIu64 " bytes, over the limits of %" PRIu64
                            " for a scene (--max-scene-bytes) and %" PRIu64
                            " for any other (--max-message-bytes)",
                            length, limits->max_scene_bytes, limits->max_message_bytes);
+        return false;
+    }
+    return true;
+}
+
+void upload_begin(connection *self, uint64_t length)
+{
+    // Nobody else may make a room, and uploads share their memory.
+    if (self->identity.role != ROLE_ADMIN) {
+        refuse_as_no_scene(self, length);
         return;
     }
+    if (!check_length(self, length))
+        return;
     self->input.upload = malloc(sizeof(upload));
     if (self->input.upload)
         *self->input.upload = (upload){.hub = self->hub, .sender = self, .length = length};
@@ -111,12 +128,21 @@ void upload_begin(connection *self, uint64_t length)
         connection_drop(self);
 }
 
+void upload_extend(connection *self, uint64_t length, bool is_final)
+{
+    if (!check_length(self, length))
+        return;
+    self->input.upload->length = length;
+    self->input.upload->is_open_ended = !is_final;
+}
+
 /// Memory follows what has arrived, and not what was declared.
 static bool append(upload *self, wire_bytes bytes)
 {
     const size_t size = self->size + bytes.size;
     if (size > self->capacity) {
-        const size_t capacity = 2 * size < self->length ? 2 * size : self->length;
+        const size_t most = self->is_open_ended ? self->hub->limits.max_scene_bytes : self->length;
+        const size_t capacity = 2 * size < most ? 2 * size : most;
         uint8_t *grown = realloc(self->bytes, capacity);
         if (!grown)
             return false;
@@ -136,16 +162,17 @@ void upload_feed(connection *self, wire_bytes *input)
     const wire_bytes taken = {input->data, input->size < missing ? input->size : missing};
     input->data += taken.size;
     input->size -= taken.size;
+    if (fed->size + taken.size == 0)
+        return;
 
+    wire_error error;
     if (!append(fed, taken)) {
         connection_drop(self);
     } else if (!may_be_a_scene(fed)) {
         refuse_as_no_scene(self, fed->length);
-    } else if (self->hub->upload_bytes > MAX_LARGEST_UPLOADS * self->hub->limits.max_scene_bytes) {
-        connection_dismiss(self, WIRE_CODE(RATE_LIMITED),
-                           "the scenes now arriving exceed %d times --max-scene-bytes; try again",
-                           MAX_LARGEST_UPLOADS);
-    } else if (fed->size == fed->length) {
+    } else if (!hub_check_uploads(self->hub, &error)) {
+        connection_dismiss(self, error.code, "%s", error.message);
+    } else if (fed->size == fed->length && !fed->is_open_ended) {
         self->input.upload = NULL;
         self->awaiting_answer = true;
         self->in_flight_bytes += sizeof *fed;

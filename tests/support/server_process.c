@@ -56,12 +56,15 @@ void server_process_start_logging_to(server_process *self, int log_descriptor,
     spawn(self, true, log_descriptor, arguments);
     char line[128];
     if (!fgets(line, sizeof line, self->output_pipe) ||
-        sscanf(line, "listening on %63s", self->address) != 1) {
+        sscanf(line, "listening on %63s", self->address) != 1 ||
+        !fgets(line, sizeof line, self->output_pipe) ||
+        sscanf(line, "viewer at %79s", self->viewer_url) != 1) {
         const int status = server_process_wait(self);
         fail_msg("orrery-server did not start; it exited with %d:\n%s", status, self->log);
         return;
     }
     self->port = (uint16_t)strtoul(strrchr(self->address, ':') + 1, NULL, 10);
+    self->http_port = (uint16_t)strtoul(strrchr(self->viewer_url, ':') + 1, NULL, 10);
 }
 
 int server_process_wait(server_process *self)

@@ -11,9 +11,11 @@
 
 typedef struct server_process {
     pid_t pid;
-    uint16_t port;
+    uint16_t port, http_port;
     /// As the server printed it: "127.0.0.1:40123".
     char address[64];
+    /// "http://127.0.0.1:40124/".
+    char viewer_url[80];
     /// Once it has ended: the start of its standard output, and the end of its standard error.
     char output[16384], log[16384];
     FILE *output_pipe, *log_file;

@@ -2,6 +2,7 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
+#include "net/delimited.h"
 #include "net/tcp.h"
 #include "rig.h"
 
@@ -59,7 +60,8 @@ static void call(caller *self, rig *server)
     address where;
     assert_int_equal(uv_loop_init(&self->loop), 0);
     assert_true(address_parse("127.0.0.1", 0, &where));
-    assert_int_equal(tcp_listen(&self->listener, &self->loop, rig_hub(server), &where), 0);
+    assert_int_equal(
+        tcp_listen(&self->listener, &self->loop, delimited_acceptor(rig_hub(server)), &where), 0);
     self->socket = socket(AF_INET, SOCK_STREAM, 0);
     assert_int_equal(connect(self->socket, &where.any, sizeof where.v4), 0);
     while (self->accepted < 0) {
