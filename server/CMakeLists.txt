@@ -57,7 +57,8 @@ target_compile_definitions(orrery_workers PUBLIC _DEFAULT_SOURCE)
 file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)
 server_library(orrery_server flags.c log.c log_queue.c options.c serve.c stock.c ${net_sources})
 target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_workers
-  PRIVATE orrery_proto_json PkgConfig::LIBCRYPTO "${HTTP_PARSER_LIBRARY}" "${WSLAY_LIBRARY}")
+  PRIVATE orrery_page orrery_proto_json PkgConfig::LIBCRYPTO
+  "${HTTP_PARSER_LIBRARY}" "${WSLAY_LIBRARY}")
 target_include_directories(orrery_server SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(orrery_server PUBLIC "ORRERY_VERSION=\"${PROJECT_VERSION}\"")
 

@@ -246,7 +246,7 @@ static bool check_listening(int status, const address *where, const char *flag, 
 
 static bool add_routes(server *self)
 {
-    self->page = http_page_create((const page_file[]){{0}});
+    self->page = http_page_create(page_files);
     return self->page && http_add_routes(self->http, &websocket_route, 1, NULL) &&
            http_page_add_routes(self->page, self->http);
 }

@@ -138,8 +138,12 @@ static void close_link(void *link)
     self->partial = NULL;
 }
 
-static const transport fake = {try_write,   write_rest, set_reading,
-                               stop_pacing, end_output, close_link};
+static const transport fake = {.try_write = try_write,
+                               .write_rest = write_rest,
+                               .set_reading = set_reading,
+                               .stop_pacing = stop_pacing,
+                               .end_output = end_output,
+                               .close = close_link};
 
 void rig_let_read(talker *client, size_t bytes)
 {
