@@ -67,7 +67,8 @@ static bool open_rooms(const stock *self)
     return opened;
 }
 
-/// A game is a template too, unless the operator has one of that name.
+/// A game, which has terms for its players, is a template too, unless the operator has one of that
+/// name.
 static bool add_builtin_template(const stock *self, const builtin_scene *game)
 {
     for (size_t i = 0; i < self->wanted->templates.count; i++)
@@ -76,7 +77,8 @@ static bool add_builtin_template(const stock *self, const builtin_scene *game)
     wire_arena arena = {0};
     const Orrery__V1__Scene *scene =
         scene_read_builtin(game, self->settings->scripts, &arena, self->error);
-    const bool added = scene && hub_add_template(self->hub, game->name, scene, self->error);
+    const bool added =
+        scene && (!scene->players || hub_add_template(self->hub, game->name, scene, self->error));
     wire_arena_release(&arena);
     return added;
 }
