@@ -1,7 +1,14 @@
 # The real programs, on real sockets.
 include("${CMAKE_CURRENT_SOURCE_DIR}/cli.cmake" OPTIONAL)
+
+set(environment "ORRERY_TEST_SOURCE_DIR=${PROJECT_SOURCE_DIR}"
+  "ORRERY_TEST_SERVER=$<TARGET_FILE:orrery-server>" "ORRERY_TEST_CLI=$<TARGET_FILE:orrery_cli>")
+include("${CMAKE_CURRENT_SOURCE_DIR}/python.cmake")
 if(TARGET orrery_gltf)
   include("${CMAKE_CURRENT_SOURCE_DIR}/node.cmake")
+else()
+  # It fails, since a run without them says nothing of the SDK, the viewer or the importer.
+  add_test(NAME tests_that_need_node_were_left_out COMMAND "${CMAKE_COMMAND}" -E false)
 endif()
 
 add_library(e2e_socket_client OBJECT socket_client.c)

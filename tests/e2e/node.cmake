@@ -2,9 +2,11 @@
 orrery_node_sources(node_test_sources clients/testing/* clients/gltf/test/* tests/e2e/*.ts)
 
 get_target_property(importer orrery_gltf SCRIPT)
-set(environment "ORRERY_TEST_SOURCE_DIR=${PROJECT_SOURCE_DIR}"
-  "ORRERY_TEST_WORKSPACE=${ORRERY_NPM_DIR}" "ORRERY_TEST_IMPORTER=${importer}"
-  "ORRERY_TEST_SERVER=$<TARGET_FILE:orrery-server>" "ORRERY_TEST_CLI=$<TARGET_FILE:orrery_cli>")
+list(APPEND environment "ORRERY_TEST_WORKSPACE=${ORRERY_NPM_DIR}" "ORRERY_TEST_IMPORTER=${importer}")
+find_program(ORRERY_PROMTOOL promtool HINTS "${PROJECT_SOURCE_DIR}/.tools/promtool")
+if(ORRERY_PROMTOOL)
+  list(APPEND environment "ORRERY_TEST_PROMTOOL=${ORRERY_PROMTOOL}")
+endif()
 
 # node_tests(PREFIX FOLDER [LABEL]...): FOLDER/a/b.test.ts becomes the test PREFIX_a_b.
 function(node_tests prefix folder)

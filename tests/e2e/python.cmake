@@ -1,0 +1,21 @@
+# Each clients/python/tests/test_TOPIC.py is the test python_TOPIC, run by unittest.
+
+# The first python3 on the PATH may be one that does not see the system's packages. If none has
+# protobuf, the tests are added all the same, and fail for want of it.
+set(python python3)
+foreach(candidate python3 /usr/bin/python3)
+  execute_process(COMMAND ${candidate} -c "import google.protobuf"
+    RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(NOT failed)
+    set(python ${candidate})
+    break()
+  endif()
+endforeach()
+
+set(folder "${PROJECT_SOURCE_DIR}/clients/python/tests")
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/test_*.py")
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "^test_(.*)\\.py$" "python_\\1" name "${script}")
+  add_test(NAME ${name} COMMAND ${python} -B -m unittest -v ${script} WORKING_DIRECTORY "${folder}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS python TIMEOUT 300)
+endforeach()
