@@ -39,7 +39,7 @@ function(orrery_install_npm_packages problem)
     set(selection --include=dev)
     string(APPEND stamp -with-dev)
   endif()
-  message(STATUS "Installing npm packages into ${ORRERY_NPM_DIR}")
+  message(NOTICE "Installing npm packages into ${ORRERY_NPM_DIR}")
   execute_process(
     COMMAND "${ORRERY_NPM}" ci ${selection} --prefer-offline --no-audit --no-fund --fetch-retries=1
     WORKING_DIRECTORY "${ORRERY_NPM_DIR}" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE errors)
