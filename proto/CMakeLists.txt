@@ -5,7 +5,8 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 find_program(PROTOC protoc REQUIRED)
 find_program(PROTOC_GEN_C protoc-gen-c REQUIRED)
 
-set(schemas body force game interest joint material players precision protocol query scene snapshot)
+set(schemas body force game interest joint material players precision protocol query
+  recording scene snapshot)
 list(TRANSFORM schemas REPLACE "(.+)" "orrery/v1/\\1.proto")
 set(generated_dir "${CMAKE_CURRENT_BINARY_DIR}/generated")
 list(TRANSFORM schemas REPLACE "(.+)\\.proto" "${generated_dir}/\\1.pb-c.c" OUTPUT_VARIABLE sources)

@@ -90,6 +90,12 @@ static bool route(connection *self, received *message, wire_error *error)
         return to_joined_room(self, ROOM_RESUME, message, error);
     case REQUEST(STEP):
         return to_joined_room(self, ROOM_STEP, message, error);
+    case REQUEST(SET_RECORDING):
+        return to_joined_room(self, ROOM_SET_RECORDING, message, error);
+    case REQUEST(SEEK):
+        return to_joined_room(self, ROOM_SEEK, message, error);
+    case REQUEST(SET_SPEED):
+        return to_joined_room(self, ROOM_SET_SPEED, message, error);
     case REQUEST(LIST_MATERIALS):
         return to_joined_room(self, ROOM_LIST_MATERIALS, message, error);
     case REQUEST(CAST_RAY):

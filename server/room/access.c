@@ -18,16 +18,31 @@ typedef enum grant {
 } grant;
 
 static const grant grants[] = {
-    [REQUEST(ACKNOWLEDGE)] = FOR_VISITORS,   [REQUEST(PING)] = FOR_VISITORS,
-    [REQUEST(LIST_ROOMS)] = FOR_VISITORS,    [REQUEST(CREATE_ROOM)] = FOR_VISITORS,
-    [REQUEST(CLOSE_ROOM)] = FOR_VISITORS,    [REQUEST(JOIN)] = FOR_VISITORS,
-    [REQUEST(LEAVE)] = FOR_MEMBERS,          [REQUEST(LIST_MATERIALS)] = FOR_MEMBERS,
-    [REQUEST(CAST_RAY)] = FOR_MEMBERS,       [REQUEST(CAST_SHAPE)] = FOR_MEMBERS,
-    [REQUEST(OVERLAP)] = FOR_MEMBERS,        [REQUEST(GET_JOINT)] = FOR_MEMBERS,
-    [REQUEST(GET_GROUND)] = FOR_MEMBERS,     [REQUEST(SET_INTEREST)] = FOR_MEMBERS,
-    [REQUEST(GET_GAME_STATE)] = FOR_MEMBERS, [REQUEST(COMMAND)] = FOR_PLAYERS,
-    [REQUEST(GAME_MESSAGE)] = FOR_PLAYERS,   [REQUEST(PAUSE)] = FOR_CONTROLLERS,
-    [REQUEST(RESUME)] = FOR_CONTROLLERS,     [REQUEST(STEP)] = FOR_CONTROLLERS,
+    [REQUEST(ACKNOWLEDGE)] = FOR_VISITORS,
+    [REQUEST(PING)] = FOR_VISITORS,
+    [REQUEST(LIST_ROOMS)] = FOR_VISITORS,
+    [REQUEST(CREATE_ROOM)] = FOR_VISITORS,
+    [REQUEST(CLOSE_ROOM)] = FOR_VISITORS,
+    [REQUEST(JOIN)] = FOR_VISITORS,
+    [REQUEST(LEAVE)] = FOR_MEMBERS,
+    [REQUEST(LIST_MATERIALS)] = FOR_MEMBERS,
+    [REQUEST(CAST_RAY)] = FOR_MEMBERS,
+    [REQUEST(CAST_SHAPE)] = FOR_MEMBERS,
+    [REQUEST(OVERLAP)] = FOR_MEMBERS,
+    [REQUEST(GET_JOINT)] = FOR_MEMBERS,
+    [REQUEST(GET_GROUND)] = FOR_MEMBERS,
+    [REQUEST(SET_INTEREST)] = FOR_MEMBERS,
+    [REQUEST(GET_GAME_STATE)] = FOR_MEMBERS,
+    [REQUEST(COMMAND)] = FOR_PLAYERS,
+    [REQUEST(GAME_MESSAGE)] = FOR_PLAYERS,
+    [REQUEST(PAUSE)] = FOR_CONTROLLERS,
+    [REQUEST(RESUME)] = FOR_CONTROLLERS,
+    [REQUEST(STEP)] = FOR_CONTROLLERS,
+    [REQUEST(SEEK)] = FOR_CONTROLLERS,
+    [REQUEST(SET_SPEED)] = FOR_CONTROLLERS,
+    [REQUEST(SET_RECORDING)] = FOR_CONTROLLERS,
+    [REQUEST(LIST_RECORDINGS)] = FOR_VISITORS,
+    [REQUEST(DELETE_RECORDING)] = FOR_VISITORS,
 };
 
 static grant grant_for(const Orrery__V1__ClientMessage *request)
@@ -103,6 +118,10 @@ bool access_check_request(const identity *who, const Orrery__V1__ClientMessage *
                 access_check_room(who, request->close_room->room, NULL, error));
     case REQUEST(LIST_ROOMS):
         return identity_check_expiry(who, error);
+    case REQUEST(LIST_RECORDINGS):
+    case REQUEST(DELETE_RECORDING):
+        return identity_check_expiry(who, error) &&
+               (who->role == ROLE_ADMIN || forbid(error, "only an admin may manage recordings"));
     default:
         return true;
     }
@@ -145,7 +164,7 @@ static bool check_role(const access_actor *who, const player_terms *terms, grant
     if (who->role != ROLE_PLAYER)
         return forbid(error, "a spectator can only watch; join as a player");
     return granted == FOR_PLAYERS ||
-           forbid(error, "only an admin may pause, resume or step a room");
+           forbid(error, "only an admin may control a room's clock or record it");
 }
 
 bool access_check_in_room(const access_actor *who, world *simulated,

@@ -86,6 +86,11 @@ static bool carry_out(room *self, seat *from, room_request *request)
                                      request->message->set_interest, error);
     case ROOM_GAME_MESSAGE:
         return talk_relay(self, from, request);
+    case ROOM_SET_RECORDING:
+        return wire_fail(error, WIRE_CODE(UNSUPPORTED), "this server has no storage");
+    case ROOM_SEEK:
+    case ROOM_SET_SPEED:
+        return wire_fail(error, WIRE_CODE(WRONG_STATE), "the room is not a replay");
     case ROOM_PAUSE:
         self->paused = true;
         break;

@@ -54,6 +54,9 @@ typedef enum room_action {
     ROOM_GAME_MESSAGE,
     ROOM_GET_GAME_STATE,
     ROOM_SET_INTEREST,
+    ROOM_SET_RECORDING,
+    ROOM_SEEK,
+    ROOM_SET_SPEED,
 } room_action;
 
 /// Whether it must not be carried out twice, so that a seat remembers its reply.
