@@ -1,0 +1,134 @@
+// One stay in a room: puts the picture, the panels and the controls together, and draws frames.
+import type { Client } from "@orrery/client";
+import { type Context, hasTouch, isBallGame, listen, onClick } from "./context.js";
+import { offerLink } from "./dialogs.js";
+import { fill, find } from "./dom.js";
+import { Keys } from "./keys.js";
+import { openDialog } from "./notices.js";
+import { Details } from "./panels/details.js";
+import { showScore } from "./panels/score.js";
+import { Hand } from "./play/hand.js";
+import { Steering } from "./play/steering.js";
+import { offerTimeControls } from "./play/time.js";
+import { Selection } from "./selection.js";
+
+const HINT_MS = 12_000;
+
+/** `dial` opens another connection as the same user. */
+export function startVisit(context: Context, dial: () => Promise<Client>): void {
+    const { room, stage, signal } = context;
+    const plays = room.role !== "spectator";
+    stage?.show(room);
+    showFurniture(context);
+
+    const keys = new Keys(signal);
+    const selection = new Selection(context, keys);
+    const details = new Details(context, selection, keys);
+    const hand = new Hand(context, selection, details, keys);
+    const steering = plays ? new Steering(context, selection, hand, keys) : undefined;
+    if (plays) offerTimeControls(context, keys, dial);
+    showScore(context);
+    showHint(context, steering?.hasCharacter ?? false);
+    keepClearOfPanels(context);
+
+    const help = () => {
+        openDialog("help-dialog");
+    };
+    keys.bind("?", "This help", help);
+    onClick(context, "show-help", help);
+    onClick(context, "share", () => {
+        offerLink(room.name);
+    });
+
+    const draw = (nowMs: number) => {
+        if (signal.aborted || room.closed) return;
+        requestAnimationFrame(draw);
+        const frame = room.frame(nowMs);
+        steering?.update(nowMs);
+        hand.update();
+        stage?.draw(frame, nowMs);
+    };
+    requestAnimationFrame(draw);
+    // For the browser's console.
+    Object.assign(window, { orrery: { client: context.client, room, stage } });
+}
+
+function showFurniture(context: Context): void {
+    const { room, stage, signal } = context;
+    const watches = room.role === "spectator";
+    document.title = `${room.name} · Orrery`;
+    fill(find("room-name"), room.name);
+    find("to-lobby", HTMLAnchorElement).hash = watches ? "lobby&spectate" : "lobby";
+    find("watching").hidden = !watches;
+    find("dock").hidden = watches;
+    find("pad").hidden = true;
+    find("no-picture").hidden = stage !== undefined;
+    find("cameras").hidden = stage === undefined;
+    find("bar").hidden = find("foot").hidden = false;
+    find("paused").hidden = !room.paused;
+    listen(context, "paused", (paused) => (find("paused").hidden = !paused));
+
+    const canvas = find("canvas");
+    canvas.focus();
+    // After a click the space bar should jump, and not press the same button again.
+    const giveBackKeys = ({ detail }: MouseEvent) => {
+        if (detail > 0 && !document.querySelector("dialog[open]")) canvas.focus();
+    };
+    for (const id of ["bar", "cameras", "foot"]) {
+        find(id).addEventListener("click", giveBackKeys, { signal });
+    }
+    signal.addEventListener("abort", () => {
+        stage?.show(undefined);
+        for (const id of ["bar", "cameras", "foot", "score", "details", "no-picture"]) {
+            find(id).hidden = true;
+        }
+    });
+}
+
+function hintFor({ room }: Context, steers: boolean): string {
+    const [touch, click] = hasTouch() ? [true, "Tap"] : [false, "Click"];
+    if (room.role === "spectator") return `Drag to look around. ${click} a body to inspect it.`;
+    if (isBallGame(room)) {
+        return touch ? "Run at the ball and kick it." : "WASD to run, Space to jump, E to kick.";
+    }
+    if (steers) return touch ? "Walk with the stick." : "WASD to walk, Space to jump.";
+    const spawn = room.info.system === "planar" ? "drop" : "throw";
+    return `${click} to ${spawn} a ball. Drag a body to flick it.`;
+}
+
+/** It stays until a while after the user first does something. */
+function showHint(context: Context, steers: boolean): void {
+    const { signal, stage } = context;
+    const hint = find("hint");
+    fill(hint, hintFor(context, steers));
+    hint.classList.toggle("faded", stage === undefined);
+    const fadeLater = () =>
+        setTimeout(() => {
+            if (!signal.aborted) hint.classList.add("faded");
+        }, HINT_MS);
+    for (const name of ["pointerdown", "keydown"]) {
+        addEventListener(name, fadeLater, { signal, once: true });
+    }
+}
+
+function keepClearOfPanels({ stage, signal }: Context): void {
+    const [canvas, details, dock] = [find("canvas"), find("details"), find("dock")];
+    const measure = () => {
+        const { width, height } = canvas.getBoundingClientRect();
+        const panel = details.getBoundingClientRect();
+        const isSheet = panel.width > 0.8 * width;
+        const floor = isSheet ? panel : dock.getBoundingClientRect();
+        stage?.setInsets({
+            top: find("bar").getBoundingClientRect().bottom,
+            right: details.hidden || isSheet ? 0 : width - panel.left,
+            bottom: floor.height > 0 ? height - floor.top : 0,
+            left: 0,
+        });
+    };
+    const observer = new ResizeObserver(measure);
+    for (const element of [canvas, details, dock]) observer.observe(element);
+    signal.addEventListener("abort", () => {
+        observer.disconnect();
+    });
+    measure();
+}
