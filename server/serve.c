@@ -13,9 +13,13 @@
 #endif
 
 #include "log_queue.h"
+#include "net/api.h"
 #include "net/delimited.h"
+#include "net/health.h"
 #include "net/http_page.h"
 #include "net/hub.h"
+#include "net/metrics.h"
+#include "net/stand_in.h"
 #include "net/tcp.h"
 #include "net/websocket.h"
 #include "room/tick_clock.h"
@@ -43,13 +47,19 @@ typedef struct server {
     tcp_listener listener;
     /// The second is for a free port, when the default one is taken.
     tcp_listener http_listeners[2];
+    /// The one of those that is in use.
+    tcp_listener *http_listener;
     server_limits limits;
     token_secret secret;
     rules_library scripts;
     pool *pool;
     hub *hub;
+    http_settings http_settings;
     http_server *http;
+    bool http_is_stopping;
     http_page *page;
+    api *api;
+    metrics metrics;
     log_queue *log_queue;
     const logger *log;
 } server;
@@ -129,14 +139,27 @@ static void close_handle(void *handle)
         uv_close(handle, NULL);
 }
 
+/// HTTP outlasts the rooms, so that health checks can tell a server that is stopping from a dead
+/// one.
+static void stop_http(server *self)
+{
+    if (self->http_is_stopping)
+        return;
+    self->http_is_stopping = true;
+    close_handle(&self->http_listener->socket);
+    http_stop(self->http);
+}
+
 static void on_before_waiting(uv_prepare_t *handle)
 {
     server *self = handle->loop->data;
     // A session may have ended since a client was left waiting.
-    tcp_retry_accept(&self->http_listeners[0]);
-    tcp_retry_accept(&self->http_listeners[1]);
+    tcp_retry_accept(self->http_listener);
     hub_flush(self->hub);
-    if (!hub_has_stopped(self->hub) || !http_has_stopped(self->http))
+    if (!hub_has_stopped(self->hub))
+        return;
+    stop_http(self);
+    if (!http_has_stopped(self->http))
         return;
     // The workers go first: one may be about to signal `mail_arrived`.
     pool_destroy(self->pool);
@@ -160,9 +183,6 @@ static void stop(server *self)
     close_handle(&self->terminate);
     close_handle(&self->interrupt);
     close_handle(&self->listener.socket);
-    close_handle(&self->http_listeners[0].socket);
-    close_handle(&self->http_listeners[1].socket);
-    http_stop(self->http);
     hub_stop(self->hub);
 }
 
@@ -247,24 +267,45 @@ static bool check_listening(int status, const address *where, const char *flag, 
 static bool add_routes(server *self)
 {
     self->page = http_page_create(page_files);
-    return self->page && http_add_routes(self->http, &websocket_route, 1, NULL) &&
+    self->api = api_create(self->hub);
+    self->metrics = (metrics){.hub = self->hub,
+                              .tcp = &self->listener.traffic,
+                              .http = &self->http_listener->traffic,
+                              .start_time_s = read_wall_clock(NULL)};
+    return self->page && self->api && api_add_routes(self->api, self->http) &&
+           health_add_routes(self->hub, self->http) &&
+           metrics_add_route(&self->metrics, self->http) &&
+           http_add_routes(self->http, &websocket_route, 1, NULL) &&
            http_page_add_routes(self->page, self->http);
 }
 
 static bool start_http(server *self, const options *wanted, address *where, wire_error *error)
 {
-    if (!add_routes(self))
-        return fail_in_libuv(error, "start", UV_ENOMEM);
     const channel_acceptor acceptor = {http_accept, http_make_room, self->http};
-    int status = tcp_listen(&self->http_listeners[0], &self->loop, acceptor, where);
+    int status = tcp_listen(self->http_listener, &self->loop, acceptor, where);
     if (status == UV_EADDRINUSE && wanted->http_port_is_default) {
         log_line(self->log, LOG_WARNING, "%s is taken, so HTTP is on a free port (--http-port)",
                  address_format(where).text);
-        close_handle(&self->http_listeners[0].socket);
+        close_handle(&self->http_listener->socket);
+        self->http_listener = &self->http_listeners[1];
         address_set_port(where, 0);
-        status = tcp_listen(&self->http_listeners[1], &self->loop, acceptor, where);
+        status = tcp_listen(self->http_listener, &self->loop, acceptor, where);
     }
-    return check_listening(status, where, "--http-port", error);
+    return check_listening(status, where, "--http-port", error) &&
+           (add_routes(self) || fail_in_libuv(error, "start", UV_ENOMEM));
+}
+
+/// The slow part of the start. The loop is not running yet, so a stand-in answers HTTP.
+static bool open_rooms(server *self, const options *wanted, wire_error *error)
+{
+    stand_in *answering = NULL;
+    const int status =
+        stand_in_start(&answering, self->hub, &self->http_settings, self->http_listener);
+    if (status != 0)
+        return fail_in_libuv(error, "answer health checks", status);
+    const bool opened = stock_hub(self->hub, wanted, &self->limits.world, self->log, error);
+    stand_in_stop(answering);
+    return opened;
 }
 
 static bool start(server *self, const options *wanted, wire_error *error)
@@ -276,8 +317,7 @@ static bool start(server *self, const options *wanted, wire_error *error)
         tcp_listen(&self->listener, &self->loop, delimited_acceptor(self->hub), &where);
     if (!check_listening(status, &where, "--port", error) ||
         !start_http(self, wanted, &http_where, error) || !start_workers(self, wanted, error) ||
-        !stock_hub(self->hub, wanted, &self->limits.world, self->log, error) ||
-        !watch_signal(self, &self->terminate, SIGTERM, error) ||
+        !open_rooms(self, wanted, error) || !watch_signal(self, &self->terminate, SIGTERM, error) ||
         !watch_signal(self, &self->interrupt, SIGINT, error))
         return false;
     return_spare_memory();
@@ -328,9 +368,10 @@ int serve(const options *wanted)
     }
     self.log = log_queue_logger(self.log_queue);
     self.limits = wanted->limits;
-    http_settings http = {.guard = wanted->guard, .now_s = read_wall_clock};
+    self.http_listener = &self.http_listeners[0];
+    self.http_settings = (http_settings){.guard = wanted->guard, .now_s = read_wall_clock};
     self.limits.max_connections =
-        connection_limit(&self, wanted->limits.max_connections, &http.max_sessions);
+        connection_limit(&self, wanted->limits.max_connections, &self.http_settings.max_sessions);
     if (wanted->secret_path)
         self.limits.authority = (authority){.secret = &self.secret, .now_s = read_wall_clock};
     self.limits.world.scripts = &self.scripts;
@@ -345,13 +386,14 @@ int serve(const options *wanted)
                            .user = &self,
                            .log = self.log};
     self.hub = self.limits.world.store ? hub_create(&self.limits, &host) : NULL;
-    self.http = self.hub ? http_create(self.hub, &http) : NULL;
+    self.http = self.hub ? http_create(self.hub, &self.http_settings) : NULL;
     const int status = self.http ? uv_loop_init(&self.loop) : UV_ENOMEM;
     if (status != 0)
         log_line(self.log, LOG_ERROR, "cannot start: %s", uv_strerror(status));
     const bool ok = status == 0 && run(&self, wanted);
     http_destroy(self.http);
     http_page_destroy(self.page);
+    api_destroy(self.api);
     hub_destroy(self.hub);
     geometry_store_release(self.limits.world.store);
     rules_library_release(&self.scripts);

@@ -15,8 +15,15 @@
 /// Bounds a client's share of a room's inbox. It holds some 2,000 ordinary commands.
 #define MAX_IN_FLIGHT_BYTES (4 << 20)
 
+static uint64_t *gauge_of(const connection *self)
+{
+    meters *all = &self->hub->meters;
+    return self->transport->unframe ? &all->websocket_connections : &all->tcp_connections;
+}
+
 static void release_link(connection *self)
 {
+    --*gauge_of(self);
     self->phase = CONNECTION_CLOSED;
     self->transport->close(self->link);
     user_tally_remove(&self->hub->users, self->counted);
@@ -25,6 +32,16 @@ static void release_link(connection *self)
         self->hub->refused_count--;
     else
         self->hub->admitted_count--;
+}
+
+static bool check_admission(const hub *owner, wire_error *error)
+{
+    const uint64_t limit = owner->limits.max_connections;
+    if (owner->admitted_count >= limit)
+        return wire_fail(
+            error, WIRE_CODE(LIMIT),
+            "the server is at its limit of %" PRIu64 " connections (--max-connections)", limit);
+    return hub_check_serving(owner, error);
 }
 
 connection *connection_open(hub *owner, const transport *carrier, void *link, const char *peer)
@@ -41,16 +58,17 @@ connection *connection_open(hub *owner, const transport *carrier, void *link, co
     snprintf(self->peer, sizeof self->peer, "%s", peer);
     LIST_INSERT_HEAD(&owner->connections, self, hub_link);
 
-    self->refused = owner->admitted_count >= limits->max_connections;
+    ++*gauge_of(self);
+
+    wire_error error;
+    self->refused = !check_admission(owner, &error);
     if (!self->refused) {
         owner->admitted_count++;
         return self;
     }
-    connection_dismiss(self, WIRE_CODE(LIMIT),
-                       "the server is at its limit of %" PRIu64 " connections (--max-connections)",
-                       limits->max_connections);
-    // With no descriptor to spare for lingering, the goodbye gets one try.
-    if (++owner->refused_count > MAX_REFUSED_CONNECTIONS)
+    connection_dismiss(self, error.code, "%s", error.message);
+    // With no descriptor or no time to spare for lingering, the goodbye gets one try.
+    if (++owner->refused_count > MAX_REFUSED_CONNECTIONS || owner->stopping)
         connection_on_deadline(self, self->deadline_ns);
     return self;
 }
@@ -95,6 +113,7 @@ void connection_end(connection *self, const wire_error *reason)
     connection_touch(self);
     if (!reason)
         return;
+    meters_count_code(&self->hub->meters.goodbyes, reason->code);
     if (self->transport->note_goodbye)
         self->transport->note_goodbye(self->link, reason->code);
     Orrery__V1__Error error = output_error(reason);

@@ -64,6 +64,8 @@ struct connection {
     size_t in_flight_bytes;
     /// Whether one of those decides what later requests mean, as a join does.
     bool awaiting_answer;
+    /// Of the request for a room that is being built.
+    uint64_t creation_sequence;
     /// Set from the answer to a join. `member` is cleared when the leave is sent, and `room` when
     /// that is answered.
     hosted_room *room;
@@ -192,14 +194,9 @@ void talk_gate_release(connection *self, const room_request *answered);
 /// Whether the client must wait for its messages to arrive before it is read again.
 bool talk_gate_holds_up(const connection *self);
 
-// lobby.c: requests about rooms, from outside them
+// lobby_requests.c: requests about rooms, from outside them
 
-/// Builds the room as a chore, and then replies. Takes the message's arena if it succeeds.
-bool lobby_create_room(connection *self, received *message, wire_error *error);
-
-/// Returns null unless there is such a room, and the client may have to do with it.
-hosted_room *lobby_find_room(const connection *self, const char *name, wire_error *error);
-
-bool lobby_list_rooms(connection *self, uint64_t sequence, wire_error *error);
+/// May take the message's arena.
+bool lobby_handle_request(connection *self, received *message, wire_error *error);
 
 #endif

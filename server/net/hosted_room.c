@@ -16,9 +16,10 @@ static void warn(void *user, const char *text)
     log_line(self->hub->host.log, LOG_WARNING, "room %s: %s", wire_quote(self->name).text, text);
 }
 
-static void publish_status(hosted_room *self)
+static void publish_status(hosted_room *self, uint64_t start_ns, uint64_t end_ns)
 {
     const room_status status = room_get_status(self->room);
+    meters_note_turn(&self->hub->meters.rooms, &self->status, &status, start_ns, end_ns);
     const bool rehashes =
         self->origin.is_pooled && status.roster_revision != self->status.roster_revision;
     // With no memory for these, a player who comes back afresh may be sent to another room.
@@ -46,11 +47,13 @@ static uint64_t take_turn(job *turn, orr_workspace *workspace)
         room_end(self->room, self->end_reason);
     uv_mutex_unlock(&self->lock);
 
-    room_take_turn(self->room, &inbox, workspace, hub_now_ns(self->hub), &outbox);
-    const uint64_t due_ns = room_end_turn(self->room, hub_now_ns(self->hub));
+    const uint64_t start_ns = hub_now_ns(self->hub);
+    room_take_turn(self->room, &inbox, workspace, start_ns, &outbox);
+    const uint64_t end_ns = hub_now_ns(self->hub);
+    const uint64_t due_ns = room_end_turn(self->room, end_ns);
 
     // The status goes first, so that a client who has an answer sees its effect in a listing.
-    publish_status(self);
+    publish_status(self, start_ns, end_ns);
     hub_receive_mail(self->hub, &outbox);
     return room_end_reason(self->room) ? JOB_DONE : due_ns;
 }
@@ -78,6 +81,7 @@ static bool start(hosted_room *self)
     self->status = room_get_status(self->room);
     if (!directory_add(&owner->rooms, (directory_entry){self->name, self}))
         return false;
+    meters_add_room(&owner->meters.rooms, &self->status);
     if (self->origin.is_pooled)
         TAILQ_INSERT_TAIL(&self->origin.source->pool, self, pool_link);
     if (owner->host.add_job(owner->host.user, &self->job))
@@ -194,6 +198,7 @@ static void finish_destruction(chore *destruction)
 void hosted_room_unlist(hosted_room *self)
 {
     directory_remove(&self->hub->rooms, self->name);
+    meters_remove_room(&self->hub->meters.rooms, &self->status);
     if (self->origin.is_pooled)
         TAILQ_REMOVE(&self->origin.source->pool, self, pool_link);
 }

@@ -6,6 +6,7 @@
 
 #include "log.h"
 #include "net/connection.h"
+#include "room/allowance.h"
 
 static const wire_error shutting_down = {.code = WIRE_CODE(SHUTTING_DOWN),
                                          .message = "the server is shutting down"};
@@ -34,15 +35,35 @@ void hub_destroy(hub *self)
     free(self);
 }
 
+bool hub_check_serving(const hub *self, wire_error *error)
+{
+    if (self->stopping)
+        *error = shutting_down;
+    return !self->stopping;
+}
+
+bool hub_check_ready(const hub *self, wire_error *error)
+{
+    // A fault that leaves the server running, but unfit for more clients, belongs here.
+    return hub_check_serving(self, error);
+}
+
+bool hub_charge(const hub *self, uint64_t *full_ns, uint64_t commands, wire_error *error)
+{
+    const server_limits *limits = &self->limits;
+    return allowance_take(full_ns, limits->max_command_rate, limits->max_command_burst, commands,
+                          hub_now_ns(self)) ||
+           wire_fail(error, WIRE_CODE(RATE_LIMITED),
+                     "over the limit of %" PRIu64 " commands a second (--max-command-rate) in "
+                     "bursts of %" PRIu64 " (--max-command-burst)",
+                     limits->max_command_rate, limits->max_command_burst);
+}
+
 // Rooms
 
 bool hub_check_new_room(const hub *self, const char *name, wire_error *error)
 {
-    if (self->stopping) {
-        *error = shutting_down;
-        return false;
-    }
-    if (!directory_check_name(name, error))
+    if (!hub_check_serving(self, error) || !directory_check_name(name, error))
         return false;
     if (directory_find(&self->rooms, name))
         return wire_fail(error, WIRE_CODE(NAME_TAKEN), "there is already a room named %s",
@@ -94,6 +115,7 @@ static void close_room(hub *self, hosted_room *ended)
         posting_on_room_closed(each, ended->name, reason);
 
     const wire_quoted name = wire_quote(ended->name);
+    self->meters.failed_rooms += reason->code == WIRE_CODE(ROOM_FAILED);
     if (reason->code == WIRE_CODE(ROOM_FAILED))
         log_line(self->host.log, LOG_ERROR, "room %s: %s", name.text, reason->message);
     else if (!self->stopping)

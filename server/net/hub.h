@@ -46,6 +46,12 @@ hub *hub_create(const server_limits *limits, const hub_host *host);
 /// Only once `hub_has_stopped`. Accepts null.
 void hub_destroy(hub *self);
 
+/// Whether it takes new work.
+bool hub_check_serving(const hub *self, wire_error *error);
+
+/// Whether clients should be sent here, for `/readyz`. The error says why not.
+bool hub_check_ready(const hub *self, wire_error *error);
+
 /// Whether a room of this name could be opened now.
 bool hub_check_new_room(const hub *self, const char *name, wire_error *error);
 

@@ -5,6 +5,7 @@
 #include "net/directory.h"
 #include "net/hub.h"
 #include "net/intake.h"
+#include "net/meters.h"
 #include "net/user_tally.h"
 #include "room/mail.h"
 
@@ -32,6 +33,8 @@ struct hub {
     /// Of large messages that are being received or decoded.
     size_t upload_bytes;
 
+    meters meters;
+
     /// All rooms share one outbox, so that one wake-up serves many.
     uv_mutex_t outbox_lock;
     mail_queue outbox;
@@ -41,6 +44,9 @@ static inline uint64_t hub_now_ns(const hub *self)
 {
     return self->host.now_ns(self->host.user);
 }
+
+/// Takes from a client's allowance of commands, which will be whole again at `*full_ns`.
+bool hub_charge(const hub *self, uint64_t *full_ns, uint64_t commands, wire_error *error);
 
 void hub_start_chore(hub *self, chore *started);
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "net/connection.h"
+#include "net/lobby.h"
 
 /// Each new attempt means that a room filled or closed within a turn, so two are already rare.
 #define MAX_ATTEMPTS 16
@@ -79,7 +80,7 @@ static bool place(room_request *request)
     const Orrery__V1__Join *wanted = request->message->join;
     wire_error *error = &request->error;
     if (!may_make_room(wanted)) {
-        hosted_room *found = lobby_find_room(sender, wanted->room, error);
+        hosted_room *found = lobby_find_room(sender->hub, &sender->identity, wanted->room, error);
         if (found)
             send_to(found, request);
         return found != NULL;

@@ -175,6 +175,7 @@ void output_send_outcome(connection *self, Orrery__V1__Reply reply, const wire_e
 {
     Orrery__V1__Error refusal;
     if (error) {
+        meters_count_code(&self->hub->meters.refusals, error->code);
         refusal = output_error(error);
         reply.result_case = ORRERY__V1__REPLY__RESULT_ERROR;
         reply.error = &refusal;
@@ -236,6 +237,7 @@ static void send_snapshot(connection *self, const parcel *sent, applied_mark app
     connection_output *output = &self->output;
     if (applied.sequence)
         send_applied(self, applied);
+    self->hub->meters.sent_snapshots++;
     output->sent_tick = sent->tick;
     output->paused = sent->paused;
     if (!sent->paused)

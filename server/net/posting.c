@@ -106,7 +106,9 @@ void posting_reply(room_request *request)
 
 void posting_on_answer(room_request *request)
 {
-    if (request->action != ROOM_JOIN || !joining_try_again(request))
+    if (request->dues.take_back)
+        request->dues.take_back(request);
+    else if (request->action != ROOM_JOIN || !joining_try_again(request))
         posting_reply(request);
 }
 

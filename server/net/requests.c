@@ -2,25 +2,17 @@
 #include <inttypes.h>
 
 #include "net/connection.h"
-#include "room/allowance.h"
+#include "net/lobby.h"
 
 #define REQUEST(name) ORRERY__V1__CLIENT_MESSAGE__REQUEST_##name
 
 #define PROTOCOL_VERSION 1
-/// Listing this many rooms counts as one more command.
-#define ROOMS_LISTED_PER_COMMAND 64
 
 // The rate
 
 static bool charge(connection *self, uint64_t commands, wire_error *error)
 {
-    const server_limits *limits = &self->hub->limits;
-    return allowance_take(&self->allowance_full_ns, limits->max_command_rate,
-                          limits->max_command_burst, commands, hub_now_ns(self->hub)) ||
-           wire_fail(error, WIRE_CODE(RATE_LIMITED),
-                     "over the limit of %" PRIu64 " commands a second (--max-command-rate) in "
-                     "bursts of %" PRIu64 " (--max-command-burst)",
-                     limits->max_command_rate, limits->max_command_burst);
+    return hub_charge(self->hub, &self->allowance_full_ns, commands, error);
 }
 
 void requests_add_debt(connection *self, uint64_t commands)
@@ -44,12 +36,6 @@ static bool to_joined_room(connection *self, room_action action, received *messa
     if (action == ROOM_GAME_MESSAGE && !is_resent)
         return talk_gate_send(self, message, error);
     return posting_send(self, self->room, action, message) || fail_for_memory(error);
-}
-
-static bool close_room(connection *self, received *message, wire_error *error)
-{
-    hosted_room *closed = lobby_find_room(self, message->message->close_room->room, error);
-    return closed && (posting_send(self, closed, ROOM_CLOSE, message) || fail_for_memory(error));
 }
 
 /// Answered here and not by the room, so that a long step does not show as a long round trip.
@@ -109,12 +95,10 @@ static bool route(connection *self, received *message, wire_error *error)
     case REQUEST(JOIN):
         return charge(self, 1, error) && joining_start(self, message, error);
     case REQUEST(CLOSE_ROOM):
-        return charge(self, 1, error) && close_room(self, message, error);
     case REQUEST(CREATE_ROOM):
-        return charge(self, 1, error) && lobby_create_room(self, message, error);
     case REQUEST(LIST_ROOMS):
-        return charge(self, 1 + self->hub->rooms.count / ROOMS_LISTED_PER_COMMAND, error) &&
-               lobby_list_rooms(self, request->sequence, error);
+        return charge(self, lobby_cost(self->hub, request), error) &&
+               lobby_handle_request(self, message, error);
     case REQUEST(PING):
         pong(self, request->sequence);
         return true;

@@ -1,9 +1,12 @@
 // Accepts clients, and moves bytes between their sockets and the users of their channels.
 #include "net/tcp.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /// Bytes that the kernel may hold unsent. Left alone it takes megabytes for a stalled client, all
 /// of it stale by the time that it is read, before the server can tell.
@@ -21,6 +24,11 @@ typedef struct tcp_link {
 static uv_stream_t *stream_of(channel *link)
 {
     return (uv_stream_t *)&((tcp_link *)link)->socket;
+}
+
+static tcp_traffic *traffic_of(channel *link)
+{
+    return &((tcp_link *)link)->listener->traffic;
 }
 
 static void set_unsent_limit(channel *link, int bytes)
@@ -47,6 +55,7 @@ static void on_read(uv_stream_t *socket, ssize_t size, const uv_buf_t *buffer)
     tcp_link *self = socket->data;
     const channel *link = &self->channel;
     if (size > 0) {
+        self->listener->traffic.received_bytes += (size_t)size;
         self->had_its_turn = size == TCP_READ_BYTES;
         link->events->on_bytes(link->user, (wire_bytes){(uint8_t *)buffer->base, (size_t)size});
     } else if (size == UV_EOF) {
@@ -70,7 +79,9 @@ static size_t try_write(channel *link, const uv_buf_t *buffers, size_t count)
 {
     // If the link is broken, the `write` that follows finds that out.
     const int written = uv_try_write(stream_of(link), buffers, (unsigned)count);
-    return written > 0 ? (size_t)written : 0;
+    const size_t size = written > 0 ? (size_t)written : 0;
+    traffic_of(link)->sent_bytes += size;
+    return size;
 }
 
 static void on_written(uv_write_t *request, int status)
@@ -89,10 +100,13 @@ static void on_written(uv_write_t *request, int status)
 static bool write_all(channel *link, const uv_buf_t *buffers, size_t count)
 {
     uv_write_t *request = malloc(sizeof *request);
-    if (request && uv_write(request, stream_of(link), buffers, (unsigned)count, on_written) == 0)
-        return true;
-    free(request);
-    return false;
+    if (!request || uv_write(request, stream_of(link), buffers, (unsigned)count, on_written) != 0) {
+        free(request);
+        return false;
+    }
+    for (size_t i = 0; i < count; i++)
+        traffic_of(link)->sent_bytes += buffers[i].len;
+    return true;
 }
 
 // Closing
@@ -144,6 +158,7 @@ static void accept_client(tcp_listener *self)
         close_link(&link->channel);
         return;
     }
+    self->traffic.accepted++;
     uv_tcp_nodelay(&link->socket, true);
     set_unsent_limit(&link->channel, UNSENT_BYTES);
     set_reading(&link->channel, true);
@@ -162,15 +177,37 @@ void tcp_retry_accept(tcp_listener *self)
         accept_client(self);
 }
 
-int tcp_listen(tcp_listener *self, uv_loop_t *loop, channel_acceptor acceptor, address *where)
+static void init_listener(tcp_listener *self, uv_loop_t *loop, channel_acceptor acceptor)
 {
     self->acceptor = acceptor;
     self->accept_pending = false;
+    self->traffic = (tcp_traffic){0};
     uv_tcp_init(loop, &self->socket);
+}
+
+int tcp_listen(tcp_listener *self, uv_loop_t *loop, channel_acceptor acceptor, address *where)
+{
+    init_listener(self, loop, acceptor);
     int status = uv_tcp_bind(&self->socket, &where->any, 0);
     // libuv keeps quiet about an address in use until here.
     if (status == 0)
         status = uv_listen((uv_stream_t *)&self->socket, SOMAXCONN, on_client);
     int size = sizeof *where;
     return status == 0 ? uv_tcp_getsockname(&self->socket, &where->any, &size) : status;
+}
+
+int tcp_listen_for(tcp_listener *self, uv_loop_t *loop, channel_acceptor acceptor,
+                   const tcp_listener *absent)
+{
+    init_listener(self, loop, acceptor);
+    uv_os_fd_t original = -1;
+    uv_fileno((const uv_handle_t *)&absent->socket, &original);
+    const int copy = fcntl(original, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0)
+        return uv_translate_sys_error(errno);
+    const int status = uv_tcp_open(&self->socket, copy);
+    if (status == 0)
+        return uv_listen((uv_stream_t *)&self->socket, SOMAXCONN, on_client);
+    close(copy);
+    return status;
 }

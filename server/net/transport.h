@@ -58,8 +58,8 @@ typedef struct transport {
     void (*note_goodbye)(void *link, Orrery__V1__ErrorCode reason);
 } transport;
 
-/// `peer` is for the log. Returns null if memory is out. A full server may `close` the link before
-/// this returns.
+/// `peer` is for the log. Returns null if memory is out. A server that is full or stopping may
+/// `close` the link before this returns.
 connection *connection_open(hub *owner, const transport *carrier, void *link, const char *peer);
 
 void connection_on_bytes(connection *self, wire_bytes input);

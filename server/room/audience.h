@@ -62,6 +62,8 @@ typedef struct audience {
     uint64_t keyframe_debt_bytes, laggard_debt_bodies, debt_tick;
     /// The same for wide views. Spectators' are counted apart, so that they cannot slow the game.
     uint64_t spectators_view_debt_bodies, others_view_debt_bodies;
+    /// Those that a running room owed to members whose gates were shut.
+    uint64_t skipped_snapshots;
 } audience;
 
 /// Returns null if the join asks for what cannot be, or memory is out.

@@ -77,8 +77,12 @@ typedef struct seat_key {
     char text[SEAT_KEY_LENGTH + 1];
 } seat_key;
 
+struct room_request;
+
 /// What the sender's side notes on a request, to be undone when it is back.
 typedef struct request_dues {
+    /// Takes the request back, if the sender is not a connection.
+    void (*take_back)(struct room_request *answered);
     size_t held_bytes, talk_bytes;
     bool holds_up_input;
     /// How many rooms have turned a join away.

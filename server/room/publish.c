@@ -253,6 +253,7 @@ static bool put_off(const publication *now, stream *follower, const stream *shar
     follower->held_up = !is_ready(now, first_member(follower));
     if (follower->held_up) {
         keep_apart(now, follower);
+        now->audience->skipped_snapshots += now->paused ? 0 : follower->member_count;
     } else if (is_affordable(now, follower) && !waits_for(now, follower, shared)) {
         return false;
     }

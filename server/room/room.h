@@ -66,7 +66,7 @@ typedef struct room_status {
     uint32_t players, capacity, spectators, step_time_us;
     /// How many joins of players it has answered, and how often somebody has come or left.
     uint64_t player_joins, roster_revision;
-    uint64_t overruns;
+    uint64_t overruns, skipped_snapshots;
     uint64_t tick, idle_until;
     tick_clock clock;
 } room_status;

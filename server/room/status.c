@@ -26,6 +26,7 @@ room_status room_get_status(const room *self)
         .player_joins = self->player_joins,
         .roster_revision = self->roster_revision,
         .overruns = self->overruns,
+        .skipped_snapshots = self->audience.skipped_snapshots,
         .tick = world_tick(self->world),
         .idle_until = room_min(world_idle_until(self->world), held_next_tick(self)),
         .clock = self->clock,

@@ -1,0 +1,246 @@
+// Turns each request of the JSON API into one of the protocol's, and takes that to the lobby.
+#include "net/api.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "net/api_answer.h"
+
+#define REQUEST(name) ORRERY__V1__CLIENT_MESSAGE__REQUEST_##name
+
+#define ROOM_PATH "/api/rooms/"
+/// Callers are spread over this many allowances, so that no number of them takes more memory.
+#define ALLOWANCE_COUNT 4096
+
+struct api {
+    hub *hub;
+    /// When each will be whole again.
+    uint64_t allowance_full_ns[ALLOWANCE_COUNT];
+};
+
+api *api_create(hub *owner)
+{
+    api *self = calloc(1, sizeof *self);
+    if (self)
+        self->hub = owner;
+    return self;
+}
+
+void api_destroy(api *self)
+{
+    free(self);
+}
+
+// Who asks, and whether they may
+
+static char *bearer_token(const http_request *request)
+{
+    static const char scheme[] = "Bearer ";
+    const char *credentials = http_header(request, "Authorization");
+    if (!credentials || strncasecmp(credentials, scheme, strlen(scheme)) != 0)
+        return NULL;
+    credentials += strlen(scheme);
+    return (char *)credentials + strspn(credentials, " ");
+}
+
+/// Release the identity either way.
+static bool identify(const api *self, const http_request *request, identity *who, wire_error *error)
+{
+    Orrery__V1__Hello hello = ORRERY__V1__HELLO__INIT;
+    hello.token = bearer_token(request);
+    return identity_from_hello(who, &self->hub->limits.authority, &hello, 0, error);
+}
+
+/// By user, or else by address less the port, since each request may have a connection of its own.
+static uint64_t *allowance_of(api *self, const http_request *request, const identity *who)
+{
+    char key[sizeof who->user];
+    snprintf(key, sizeof key, "%s", who->authority ? who->user : request->peer);
+    char *port = who->authority ? NULL : strrchr(key, ':');
+    if (port)
+        *port = '\0';
+    return &self->allowance_full_ns[name_hash(key) % ALLOWANCE_COUNT];
+}
+
+static char *room_name(const http_request *request)
+{
+    return (char *)request->path + strlen(ROOM_PATH);
+}
+
+/// The protocol's request that an HTTP one stands for. It must not move once it is filled in.
+typedef struct translation {
+    Orrery__V1__ClientMessage message;
+    Orrery__V1__ListRooms list;
+    Orrery__V1__CreateRoom create;
+    Orrery__V1__CloseRoom close;
+} translation;
+
+static void translate(const http_request *request, translation *made)
+{
+    *made = (translation){ORRERY__V1__CLIENT_MESSAGE__INIT, ORRERY__V1__LIST_ROOMS__INIT,
+                          ORRERY__V1__CREATE_ROOM__INIT, ORRERY__V1__CLOSE_ROOM__INIT};
+    Orrery__V1__ClientMessage *message = &made->message;
+    if (strcmp(request->method, "PUT") == 0) {
+        made->create.room = room_name(request);
+        message->request_case = REQUEST(CREATE_ROOM);
+        message->create_room = &made->create;
+    } else if (strcmp(request->method, "DELETE") == 0) {
+        made->close.room = room_name(request);
+        message->request_case = REQUEST(CLOSE_ROOM);
+        message->close_room = &made->close;
+    } else {
+        message->request_case = REQUEST(LIST_ROOMS);
+        message->list_rooms = &made->list;
+    }
+}
+
+// What they ask for. Each of these either fails, or sees to it that the request gets its answer.
+
+typedef struct call {
+    api *api;
+    http_request *request;
+    identity who;
+    translation asked;
+    wire_error error;
+} call;
+
+static bool list_rooms(call *self)
+{
+    wire_arena arena = {.limit_bytes = SIZE_MAX};
+    Orrery__V1__RoomList list;
+    const bool listed = lobby_list_rooms(self->api->hub, &self->who, &arena, &list);
+    if (listed)
+        api_answer_list(self->api->hub, self->request, &list);
+    wire_arena_release(&arena);
+    return listed || fail_for_memory(&self->error);
+}
+
+static hosted_room *find_room(call *self)
+{
+    return lobby_find_room(self->api->hub, &self->who, room_name(self->request), &self->error);
+}
+
+static bool get_room(call *self)
+{
+    hosted_room *found = find_room(self);
+    if (!found)
+        return false;
+    const Orrery__V1__RoomInfo info = hosted_room_info(found, hub_now_ns(self->api->hub));
+    api_answer_message(self->request, &info.base);
+    return true;
+}
+
+static bool wants_pause(const http_request *request)
+{
+    return strcmp(request->query, "paused=true") == 0;
+}
+
+static void on_scene_read(void *user, http_request *request)
+{
+    const api *self = user;
+    const room_order order = {.name = room_name(request),
+                              .paused = wants_pause(request),
+                              .file = request->body,
+                              .done = api_answer_creation,
+                              .client = request};
+    wire_error error;
+    if (!lobby_create_room(self->hub, &order, &error))
+        api_refuse(request, &error);
+}
+
+/// All that can be refused without the scene is refused before that is read.
+static bool create_room(call *self)
+{
+    http_request *request = self->request;
+    const hub *owner = self->api->hub;
+    if (*request->query && !wants_pause(request) && strcmp(request->query, "paused=false") != 0)
+        return wire_fail(&self->error, WIRE_CODE(INVALID),
+                         "the query may be paused=true or paused=false, got %s",
+                         wire_quote(request->query).text);
+    if (!hub_check_new_room(owner, room_name(request), &self->error))
+        return false;
+    http_read_body(request, owner->limits.max_scene_bytes, "--max-scene-bytes", on_scene_read);
+    return true;
+}
+
+/// A request to a room, with all that it points to.
+typedef struct closing {
+    /// First, since to free this is to free the whole.
+    room_request posted;
+    translation asked;
+    char user[MAX_USER_BYTES + 1];
+} closing;
+
+static void on_closed(room_request *answered)
+{
+    if (answered->refused)
+        api_refuse(answered->client, &answered->error);
+    else
+        http_respond(answered->client, &(http_response){.status = 204});
+    room_request_free(answered);
+}
+
+static bool close_room(call *self)
+{
+    hosted_room *closed = find_room(self);
+    if (!closed)
+        return false;
+    closing *sent = malloc(sizeof *sent);
+    if (!sent)
+        return fail_for_memory(&self->error);
+    translate(self->request, &sent->asked);
+    sent->posted = (room_request){.mail.kind = MAIL_REQUEST,
+                                  .action = ROOM_CLOSE,
+                                  .client = self->request,
+                                  .dues.take_back = on_closed,
+                                  .actor = access_actor_for(&self->who, ROLE_STRANGER),
+                                  .message = &sent->asked.message,
+                                  .arrival_ns = hub_now_ns(self->api->hub),
+                                  .reply = ORRERY__V1__REPLY__INIT};
+    sent->posted.actor.user = memcpy(sent->user, self->who.user, sizeof sent->user);
+    hosted_room_post(closed, &sent->posted);
+    return true;
+}
+
+// Routes
+
+static void serve(api *owner, http_request *request, bool (*carry_out)(call *self))
+{
+    call self = {.api = owner, .request = request};
+    translate(request, &self.asked);
+    const Orrery__V1__ClientMessage *message = &self.asked.message;
+    // To see one room takes the right to list them, but not the price.
+    const uint64_t cost = carry_out == get_room ? 1 : lobby_cost(owner->hub, message);
+    const bool is_taken =
+        hub_check_serving(owner->hub, &self.error) &&
+        identify(owner, request, &self.who, &self.error) &&
+        access_check_request(&self.who, message, &self.error) &&
+        hub_charge(owner->hub, allowance_of(owner, request, &self.who), cost, &self.error) &&
+        carry_out(&self);
+    if (!is_taken)
+        api_refuse(request, &self.error);
+    identity_release(&self.who);
+}
+
+static void on_rooms(void *user, http_request *request)
+{
+    serve(user, request, list_rooms);
+}
+
+static void on_room(void *user, http_request *request)
+{
+    if (strcmp(request->method, "PUT") == 0)
+        serve(user, request, create_room);
+    else
+        serve(user, request, strcmp(request->method, "DELETE") == 0 ? close_room : get_room);
+}
+
+bool api_add_routes(api *self, http_server *server)
+{
+    static const http_route routes[] = {
+        {"/api/rooms", "GET, HEAD", on_rooms},
+        {ROOM_PATH "*", "GET, HEAD, PUT, DELETE", on_room},
+    };
+    return http_add_routes(server, routes, sizeof routes / sizeof *routes, self);
+}
