@@ -14,6 +14,7 @@ const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 process.env.ORRERY_TEST_SOURCE_DIR ??= beside("../..");
 process.env.ORRERY_TEST_WORKSPACE ??= beside("..");
 process.env.ORRERY_TEST_SERVER ??= beside("../../build/release/bin/orrery-server");
+process.env.ORRERY_TEST_COMPACT_STREAMS ??= beside("../../build/release/bin/compact_streams");
 
 // From here it finds the workspace's packages, wherever its source is.
 const bundle = new URL(`../node_modules/.cache/test-${process.pid}.mjs`, import.meta.url);

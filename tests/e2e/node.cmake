@@ -3,6 +3,7 @@ orrery_node_sources(node_test_sources clients/testing/* clients/gltf/test/* test
 
 get_target_property(importer orrery_gltf SCRIPT)
 list(APPEND environment "ORRERY_TEST_WORKSPACE=${ORRERY_NPM_DIR}" "ORRERY_TEST_IMPORTER=${importer}")
+list(APPEND environment "ORRERY_TEST_COMPACT_STREAMS=$<TARGET_FILE:compact_streams>")
 find_program(ORRERY_PROMTOOL promtool HINTS "${PROJECT_SOURCE_DIR}/.tools/promtool")
 if(ORRERY_PROMTOOL)
   list(APPEND environment "ORRERY_TEST_PROMTOOL=${ORRERY_PROMTOOL}")
