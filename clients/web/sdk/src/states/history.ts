@@ -46,6 +46,7 @@ export class History {
     }
 
     beginSnapshot(tick: number, isPartial: boolean): void {
+        if (tick < this.newestTick) throw new Error(`tick ${tick} follows tick ${this.newestTick}`);
         this.previousTick = this.newestTick;
         if (!this.isPartial) this.wholeTick = this.newestTick;
         this.newestTick = tick;
