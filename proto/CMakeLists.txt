@@ -35,4 +35,21 @@ add_library(orrery_proto_json STATIC
 orrery_target(orrery_proto_json)
 target_link_libraries(orrery_proto_json PUBLIC orrery_proto PRIVATE PkgConfig::JANSSON)
 
+# What the server stores. Clients do not generate it. These files may import the wire schema.
+file(GLOB stored_schemas CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+  orrery/storage/v1/*.proto)
+list(TRANSFORM stored_schemas REPLACE "(.+)\\.proto" "${generated_dir}/\\1.pb-c.c"
+  OUTPUT_VARIABLE stored_sources)
+list(TRANSFORM stored_sources REPLACE "c$" "h" OUTPUT_VARIABLE stored_headers)
+add_custom_command(OUTPUT ${stored_sources} ${stored_headers}
+  COMMAND "${PROTOC}" "--plugin=protoc-gen-c=${PROTOC_GEN_C}" "--c_out=${generated_dir}"
+    ${stored_schemas}
+  DEPENDS ${stored_schemas} ${schemas}
+  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+  COMMENT "Generating C from the stored formats"
+  VERBATIM)
+add_library(orrery_proto_storage STATIC ${stored_sources} ${stored_headers})
+orrery_target(orrery_proto_storage)
+target_link_libraries(orrery_proto_storage PUBLIC orrery_proto)
+
 install(FILES ${schemas} DESTINATION "${CMAKE_INSTALL_DATADIR}/orrery/proto/orrery/v1")

@@ -22,6 +22,9 @@ typedef struct archive {
     /// What several parts share is written once. Those met so far are kept here, in `memory`.
     memory *memory;
     struct geometry_table *geometries;
+    /// The geometries that the caller keeps, which are only named.
+    struct orr_geometry *const *shared;
+    size_t shared_count;
 } archive;
 
 void archive_u32(archive *file, uint32_t *value);

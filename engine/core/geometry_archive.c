@@ -1,8 +1,11 @@
 // Saving shared geometry. Each use is a number, and the first is followed by what the geometry is
-// built from. A restore builds it again, so it trusts no tree.
+// built from. A restore builds it again, so it trusts no tree. One that the caller keeps is only a
+// number, with SHARED_MARK: twice its place in their list, plus 1 for the hull of that mesh.
 #include "core/geometry_archive.h"
 
 #include "geometry/facets.h"
+
+#define SHARED_MARK 0x80000000U
 
 typedef struct geometry_entry {
     orr_geometry *geometry;
@@ -12,6 +15,7 @@ typedef struct geometry_entry {
 // Writing finds its entries by digest, in open addressing. Reading has them by number.
 typedef struct geometry_table {
     uint32_t count, capacity;
+    uint32_t shared_count; ///< Of the entries, when writing.
     geometry_entry entries[];
 } geometry_table;
 
@@ -41,6 +45,7 @@ static bool make_room(archive *file)
         return archive_allocated(file, false);
     }
     grown->capacity = capacity;
+    grown->shared_count = old ? old->shared_count : 0;
     for (uint32_t i = 0; old && i < old->capacity; i++) {
         const geometry_entry each = old->entries[i];
         if (each.geometry) {
@@ -199,23 +204,64 @@ static orr_geometry *read_contents(archive *file)
     return made;
 }
 
+static orr_geometry *read_shared(archive *file, uint32_t number)
+{
+    if (!archive_require(file, number / 2 < file->shared_count)) {
+        return NULL;
+    }
+    orr_geometry *geometry = file->shared[number / 2];
+    if (number % 2 == 0) {
+        return geometry;
+    }
+    if (archive_require(file, geometry->kind == ORR_GEOMETRY_MESH)) {
+        const hull_outcome outcome = geometry_make_convex(geometry);
+        archive_allocated(file, outcome != HULL_NO_MEMORY);
+        archive_require(file, outcome == HULL_BUILT);
+    }
+    return file->status == ORR_OK ? geometry_convex(geometry) : NULL;
+}
+
 static orr_geometry *read_use(archive *file)
 {
     geometry_table *table = file->geometries;
     uint32_t number = 0;
-    archive_index(file, &number, (size_t)table->count + 1);
-    if (file->status == ORR_OK && number == table->count) {
+    archive_u32(file, &number);
+    if (number & SHARED_MARK) {
+        return read_shared(file, number & ~SHARED_MARK);
+    }
+    if (archive_require(file, number <= table->count) && number == table->count) {
         table->entries[table->count++].geometry = read_contents(file);
     }
     return file->status == ORR_OK ? table->entries[number].geometry : NULL;
 }
 
+static void list_shared(archive *file)
+{
+    for (uint32_t number = 0; number < 2 * file->shared_count && make_room(file); number++) {
+        orr_geometry *given = file->shared[number / 2];
+        orr_geometry *geometry = number % 2 ? geometry_convex(given) : given;
+        geometry_entry *entry = geometry ? entry_of(file->geometries, geometry) : NULL;
+        if (entry && !entry->geometry) {
+            *entry = (geometry_entry){geometry, SHARED_MARK | number};
+            file->geometries->count++;
+            file->geometries->shared_count++;
+        }
+    }
+}
+
 static void write_use(archive *file, orr_geometry *geometry)
 {
-    geometry_entry *entry = entry_of(file->geometries, geometry);
+    if (!file->geometries) {
+        list_shared(file);
+    }
+    if (!make_room(file)) {
+        return;
+    }
+    geometry_table *table = file->geometries;
+    geometry_entry *entry = entry_of(table, geometry);
     const bool is_first = !entry->geometry;
     if (is_first) {
-        *entry = (geometry_entry){geometry, file->geometries->count++};
+        *entry = (geometry_entry){geometry, table->count++ - table->shared_count};
     }
     archive_u32(file, &entry->number);
     if (is_first) {
@@ -229,7 +275,7 @@ void archive_geometry(archive *file, orr_geometry **geometry)
         archive_u64(file, &(*geometry)->digest);
     } else if (archive_reading(file)) {
         *geometry = file->status == ORR_OK && make_room(file) ? read_use(file) : NULL;
-    } else if (make_room(file)) {
+    } else {
         write_use(file, *geometry);
     }
 }

@@ -181,14 +181,38 @@ uint64_t orr_system_hash(const orr_system *system)
 
 orr_status orr_system_save(orr_system *system, void *bytes, size_t capacity, size_t *size)
 {
+    return orr_system_save_sharing(system, NULL, 0, bytes, capacity, size);
+}
+
+static void check_shared(checker *check, orr_geometry *const *shared, size_t count)
+{
+    if (count > MOST_SHARED_GEOMETRIES) {
+        refuse(check, ORR_OVER_LIMIT, "shared_count", "is over the limit of %d",
+               MOST_SHARED_GEOMETRIES);
+    }
+    for (size_t i = 0; i < count && check->status == ORR_OK; i++) {
+        if (!shared || !shared[i]) {
+            refuse(check, ORR_INVALID, "shared", "has no geometry at %zu", i);
+        }
+    }
+}
+
+orr_status orr_system_save_sharing(orr_system *system, orr_geometry *const *shared,
+                                   size_t shared_count, void *bytes, size_t capacity, size_t *size)
+{
     checker check = check_between_steps(system);
+    check_shared(&check, shared, shared_count);
     if (system->broken) {
         refuse(&check, ORR_NOT_FINITE, NULL, "a system that has broken down cannot be saved");
     }
     if (check.status != ORR_OK) {
         return check.status;
     }
-    archive file = {.mode = ARCHIVE_WRITE, .output = bytes, .size = bytes ? capacity : 0};
+    archive file = {.mode = ARCHIVE_WRITE,
+                    .output = bytes,
+                    .size = bytes ? capacity : 0,
+                    .shared = shared,
+                    .shared_count = shared_count};
     uint32_t header[] = {SAVE_MAGIC, SAVE_FORMAT_VERSION, orr_simulation_revision()};
     for (size_t i = 0; i < sizeof header / sizeof *header; i++) {
         archive_u32(&file, &header[i]);
@@ -240,9 +264,21 @@ static void check_envelope(checker *check, archive *file)
 orr_status orr_system_restore(const void *bytes, size_t size, const orr_allocator *allocator,
                               orr_system **system, orr_error *error)
 {
+    return orr_system_restore_sharing(bytes, size, NULL, 0, allocator, system, error);
+}
+
+orr_status orr_system_restore_sharing(const void *bytes, size_t size, orr_geometry *const *shared,
+                                      size_t shared_count, const orr_allocator *allocator,
+                                      orr_system **system, orr_error *error)
+{
     checker check = checker_for(error);
-    archive file = {.mode = ARCHIVE_READ, .input = bytes, .size = bytes ? size : 0};
+    archive file = {.mode = ARCHIVE_READ,
+                    .input = bytes,
+                    .size = bytes ? size : 0,
+                    .shared = shared,
+                    .shared_count = shared_count};
     *system = NULL;
+    check_shared(&check, shared, shared_count);
     check_envelope(&check, &file);
     if (check.status != ORR_OK) {
         return check.status;

@@ -100,6 +100,11 @@ void orr_system_destroy(orr_system *system)
     memory_give(&source, system, system->ops->size);
 }
 
+void orr_system_get_def(const orr_system *system, orr_system_def *def)
+{
+    fill_def(def, &system->settings);
+}
+
 const char *orr_system_error(const orr_system *system)
 {
     return system->error.message;

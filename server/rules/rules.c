@@ -95,6 +95,8 @@ static bool run_live(rules *self, lua_CFunction work, hook_call *call)
 bool rules_resume(world *simulated, const char *script, const world_settings *settings,
                   const char *const *players, size_t player_count, wire_error *error)
 {
+    if (!script)
+        return true;
     hook_call call = {.script = rules_library_find(settings->scripts, script, error),
                       .players = players,
                       .player_count = player_count,

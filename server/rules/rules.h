@@ -19,7 +19,8 @@ world *rules_create_world(const Orrery__V1__Scene *scene, const world_settings *
                           wire_error *error);
 
 /// Gives a world that is under way a fresh load of `script`, in place of any rules that it has, and
-/// runs no hook. `players` is the roster.
+/// runs no hook. `players` is the roster. Its state, alarms and random numbers are in the world, so
+/// a restored one needs only this, with its `world_info.rules`. A null `script` does nothing.
 bool rules_resume(world *simulated, const char *script, const world_settings *settings,
                   const char *const *players, size_t player_count, wire_error *error);
 

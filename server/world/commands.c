@@ -201,5 +201,13 @@ bool world_apply(world *self, const Orrery__V1__Command *command, uint32_t *id, 
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds && *id == 0; i++)
         if (kinds[i]->last_id != last_ids[i])
             *id = last_ids[i] + 1;
+    if (self->observer)
+        self->observer(self->observer_user, command);
     return true;
+}
+
+void world_set_observer(world *self, world_observer *observer, void *user)
+{
+    self->observer = observer;
+    self->observer_user = user;
 }

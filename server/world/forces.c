@@ -8,8 +8,8 @@ static bool is_spring(const orr_force_def *def)
 }
 
 // A bungee is the same member of the union.
-static bool find_pushed_bodies(world *self, const Orrery__V1__Force *force, orr_force_def *def,
-                               tied_bodies *bodies, wire_error *error)
+bool ties_find_pushed_bodies(world *self, const Orrery__V1__Force *force, orr_force_def *def,
+                             tied_bodies *bodies, wire_error *error)
 {
     if (!is_spring(def)) {
         const bool found = ties_find_end(self, "body", force->body, false, bodies, 0, error);
@@ -64,7 +64,7 @@ bool world_add_force(world *self, const Orrery__V1__Force *force, wire_error *er
     orr_force_def def;
     if (!world_check_new_name(self, &self->forces, force->name, error) ||
         !world_define_force(force, &def, error) ||
-        !find_pushed_bodies(self, force, &def, &bodies, error))
+        !ties_find_pushed_bodies(self, force, &def, &bodies, error))
         return false;
     if (def.kind == ORR_FORCE_BLAST)
         return world_accepted(self, orr_force_enter(self->system, &def, NULL), error);

@@ -134,8 +134,8 @@ static bool refused(const world *self, const orr_geometry_def *def, orr_status s
     return false;
 }
 
-static bool hold(world *self, const Orrery__V1__Shape *shape, size_t kept_triangles,
-                 stored_geometry **held, wire_error *error)
+bool world_hold_geometry(world *self, const Orrery__V1__Shape *shape, size_t kept_triangles,
+                         stored_geometry **held, wire_error *error)
 {
     if (self->kind == ORRERY__V1__SYSTEM__SYSTEM_PLANAR)
         return wire_fail(error, WIRE_CODE(INVALID), "is not for a planar room; use an outline");
@@ -159,7 +159,7 @@ bool world_store_shape(world *self, const Orrery__V1__Shape *shape, size_t kept_
     if (!world_is_stored(shape))
         return true;
     stored_geometry *held = NULL;
-    const bool stored = hold(self, shape, kept_triangles, &held, error) &&
+    const bool stored = world_hold_geometry(self, shape, kept_triangles, &held, error) &&
                         geometry_set_put(set, count, index, held, &self->memory, error);
     stored_geometry_drop(held);
     return stored || world_error_in_choice(&shape->base, shape->geometry_case, error);

@@ -16,7 +16,7 @@ typedef struct geometry_set {
 
 static inline stored_geometry *geometry_set_at(const geometry_set *self, size_t shape)
 {
-    return self ? self->of_shape[shape] : NULL;
+    return self && shape < self->count ? self->of_shape[shape] : NULL;
 }
 
 static inline size_t geometry_set_triangles(const geometry_set *self)

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/queue.h>
 
+#include <openssl/sha.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -17,6 +18,8 @@
 
 enum {
     FIRST_BUCKET_COUNT = 16,
+    // A field's number and type, as a varint.
+    MOST_TAG_BYTES = 5,
 };
 
 // What the engine has allocated for one geometry. A system may let go of that after the store has,
@@ -34,7 +37,7 @@ typedef struct entry {
     // The store's lock guards these two.
     LIST_ENTRY(entry) link;
     size_t holders;
-    uint8_t encoded[];
+    uint8_t shape[];
 } entry;
 
 typedef LIST_HEAD(bucket, entry) bucket;
@@ -95,7 +98,7 @@ static void measure(stored_geometry *self, const orr_geometry_def *def)
 
 static orr_status build(entry *self, orr_geometry_def def, size_t limit_bytes, orr_error *error)
 {
-    const size_t own_bytes = sizeof *self + self->shown.encoded.size;
+    const size_t own_bytes = sizeof *self + self->shown.shape.size;
     self->ledger = own_bytes < limit_bytes ? malloc(sizeof *self->ledger) : NULL;
     if (!self->ledger)
         return ORR_OUT_OF_MEMORY;
@@ -111,19 +114,40 @@ static orr_status build(entry *self, orr_geometry_def def, size_t limit_bytes, o
     return status;
 }
 
+// The seed is an address, so that a client cannot work out geometries that share a bucket.
+static uint64_t hash_of(const geometry_store *store, const uint8_t *digest)
+{
+    return XXH3_64bits_withSeed(digest, GEOMETRY_DIGEST_BYTES, (uintptr_t)store);
+}
+
+static size_t pack_tag(uint32_t field, uint8_t *out)
+{
+    size_t size = 0;
+    uint32_t tag = field << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
+    for (; tag >= 0x80; tag >>= 7)
+        out[size++] = (uint8_t)(tag | 0x80);
+    out[size] = (uint8_t)tag;
+    return size + 1;
+}
+
 // Returns an entry that is not built and is in no table, or null.
 static entry *encode(geometry_store *store, const Orrery__V1__Shape *shape)
 {
     // The three kinds are members of one union.
     const ProtobufCMessage *message = &shape->mesh->base;
-    entry *self = malloc(sizeof *self + wire_framed_size(message));
+    entry *self = malloc(sizeof *self + MOST_TAG_BYTES + wire_framed_size(message));
     if (!self)
         return NULL;
     *self = (entry){.shown.field = shape->geometry_case, .store = store, .holders = 1};
-    const size_t size = wire_frame_pack(message, self->encoded);
-    self->shown.encoded = (wire_bytes){self->encoded, size};
-    // The seed is an address, so that a client cannot work out geometries that share a bucket.
-    self->hash = XXH3_64bits_withSeed(self->encoded, size, (uintptr_t)store + shape->geometry_case);
+    const size_t tag_size = pack_tag(shape->geometry_case, self->shape);
+    const size_t size = wire_frame_pack(message, self->shape + tag_size);
+    self->shown.encoded = (wire_bytes){self->shape + tag_size, size};
+    self->shown.shape = (wire_bytes){self->shape, tag_size + size};
+    if (!SHA256(self->shape, tag_size + size, self->shown.digest)) {
+        free(self);
+        return NULL;
+    }
+    self->hash = hash_of(store, self->shown.digest);
     return self;
 }
 
@@ -170,37 +194,36 @@ static void insert(geometry_store *self, entry *added)
     self->totals.memory_bytes += added->shown.memory_bytes;
 }
 
-static bool same_content(const stored_geometry *a, const stored_geometry *b)
+// With the lock held.
+static entry *find_and_hold(geometry_store *self, const uint8_t *digest)
 {
-    return a->field == b->field && a->encoded.size == b->encoded.size &&
-           memcmp(a->encoded.data, b->encoded.data, a->encoded.size) == 0;
-}
-
-// Holds the entry that equals `wanted`. If there is none, one that is built takes that place.
-static entry *find_or_insert(geometry_store *self, entry *wanted)
-{
-    const bool is_built = wanted->shown.built != NULL;
-    pthread_mutex_lock(&self->lock);
-    self->totals.builds += is_built;
-    entry *found = LIST_FIRST(bucket_of(self, wanted->hash));
-    while (found && found->hash != wanted->hash)
+    entry *found = LIST_FIRST(bucket_of(self, hash_of(self, digest)));
+    while (found && memcmp(found->shown.digest, digest, GEOMETRY_DIGEST_BYTES) != 0)
         found = LIST_NEXT(found, link);
     if (found)
         found->holders++;
-    else if (is_built)
-        insert(self, wanted);
-    pthread_mutex_unlock(&self->lock);
-    if (found && same_content(&found->shown, &wanted->shown))
-        return found;
+    return found;
+}
 
-    // Only the hashes are equal.
-    if (found && is_built) {
-        pthread_mutex_lock(&self->lock);
-        insert(self, wanted);
-        pthread_mutex_unlock(&self->lock);
-    }
-    stored_geometry_drop(found ? &found->shown : NULL);
-    return is_built ? wanted : NULL;
+stored_geometry *geometry_store_find(geometry_store *self,
+                                     const uint8_t digest[GEOMETRY_DIGEST_BYTES])
+{
+    pthread_mutex_lock(&self->lock);
+    entry *found = find_and_hold(self, digest);
+    pthread_mutex_unlock(&self->lock);
+    return found ? &found->shown : NULL;
+}
+
+// Another thread may have built the same meanwhile, and then that one is held instead.
+static entry *find_or_insert(geometry_store *self, entry *built)
+{
+    pthread_mutex_lock(&self->lock);
+    self->totals.builds++;
+    entry *found = find_and_hold(self, built->shown.digest);
+    if (!found)
+        insert(self, built);
+    pthread_mutex_unlock(&self->lock);
+    return found ? found : built;
 }
 
 orr_status geometry_store_hold(geometry_store *self, const Orrery__V1__Shape *shape,
@@ -210,9 +233,8 @@ orr_status geometry_store_hold(geometry_store *self, const Orrery__V1__Shape *sh
     entry *wanted = encode(self, shape);
     if (!wanted)
         return ORR_OUT_OF_MEMORY;
-    entry *found = find_or_insert(self, wanted);
+    entry *found = (entry *)geometry_store_find(self, wanted->shown.digest);
     const orr_status status = found ? ORR_OK : build(wanted, *def, limit_bytes, error);
-    // Another thread may have built the same meanwhile.
     if (!found && status == ORR_OK)
         found = find_or_insert(self, wanted);
     if (found != wanted)

@@ -10,12 +10,17 @@
 
 typedef struct geometry_store geometry_store;
 
+#define GEOMETRY_DIGEST_BYTES 32
+
 /// It never changes, and is freed when its last holder drops it.
 typedef struct stored_geometry {
     orr_geometry *built;
     /// The field of `Shape` that it was given in, and that field's bytes from its length on.
     Orrery__V1__Shape__GeometryCase field;
     wire_bytes encoded;
+    /// A packed `Shape` with only that field, and its SHA-256: a name that nobody can forge.
+    wire_bytes shape;
+    uint8_t digest[GEOMETRY_DIGEST_BYTES];
     /// As they were given; a hull has none.
     size_t triangles;
     /// Opposite corners of a box that holds it.
@@ -43,6 +48,10 @@ geometry_store_totals geometry_store_get_totals(geometry_store *self);
 orr_status geometry_store_hold(geometry_store *self, const Orrery__V1__Shape *shape,
                                const orr_geometry_def *def, size_t limit_bytes,
                                stored_geometry **held, orr_error *error);
+
+/// Holds the geometry with that digest. Returns null if the store has none.
+stored_geometry *geometry_store_find(geometry_store *self,
+                                     const uint8_t digest[GEOMETRY_DIGEST_BYTES]);
 
 /// Both accept null.
 stored_geometry *stored_geometry_hold(stored_geometry *self);

@@ -122,6 +122,7 @@ static bool enter_body(world *self, const Orrery__V1__Body *body, geometry_set *
     world_link_init(&entry->joints);
     world_link_init(&entry->forces);
     entry->geometries = geometries;
+    entry->has_shapes = body->n_shapes > 0;
     entry->shared = body->shared;
     world_set_owner(self, entry, owner);
     registry_add(&self->bodies, entry, handle.value, world_next_revision(self));

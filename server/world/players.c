@@ -1,6 +1,9 @@
 // Reads a scene's `players`, and answers for bodies' owners.
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "token/token.h"
 #include "wire/guess.h"
 #include "wire/text.h"
@@ -179,4 +182,16 @@ void world_set_owner(world *self, registry_entry *body, world_owner *owner)
         owner_add_body(owner, body->id);
     body->owner = owner;
     world_discard_owner(self, former);
+}
+
+uint64_t world_hash_owners(const world *self, uint64_t hash)
+{
+    for (const world_link *at = self->bodies.all.next; at != &self->bodies.all; at = at->next) {
+        const registry_entry *body = WORLD_ITEM(at, const registry_entry, in_all);
+        if (!body->handle || !(body->owner || body->shared))
+            continue;
+        const char *user = body->owner ? body->owner->user : "";
+        hash = XXH64(user, strlen(user), hash + 2 * (uint64_t)body->id + body->shared);
+    }
+    return hash;
 }

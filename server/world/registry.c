@@ -168,12 +168,16 @@ static uint8_t *amended_description(registry_amendment *amendment)
     return (uint8_t *)(amendment->shape_revisions + amendment->shape_count);
 }
 
+wire_bytes registry_description(const registry_entry *entry)
+{
+    registry_amendment *amendment = entry->amendment;
+    return amendment ? (wire_bytes){amended_description(amendment), amendment->description_size}
+                     : (wire_bytes){entry->description, entry->description_size};
+}
+
 void *registry_describe(const registry *self, const registry_entry *entry, wire_arena *arena)
 {
-    wire_bytes packed = {entry->description, entry->description_size};
-    if (entry->amendment)
-        packed =
-            (wire_bytes){amended_description(entry->amendment), entry->amendment->description_size};
+    const wire_bytes packed = registry_description(entry);
     ProtobufCMessage *message = NULL;
     wire_error unused;
     wire_decode(self->descriptor, packed, WIRE_LENIENT, arena, &message, &unused);

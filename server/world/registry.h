@@ -37,7 +37,7 @@ typedef struct registry_entry {
             uint32_t first_shape_id;
             /// 0 unless the world has a survey that has seen it.
             uint32_t survey_slot;
-            bool shared;
+            bool shared, has_shapes;
             struct world_owner *owner; ///< Null for nobody.
         };
         tie_end ends[2]; ///< Of a tie.
@@ -97,7 +97,10 @@ void registry_discard(registry *self, registry_entry *entry);
 /// Undoes the last `registry_add`, which no stream may have seen. Its id is free again.
 void registry_withdraw_last(registry *self);
 
-/// Unpacks an entry's description as it now is. Returns null if the arena ran out.
+/// An entry's packed description as it now is.
+wire_bytes registry_description(const registry_entry *entry);
+
+/// Unpacks that. Returns null if the arena ran out.
 void *registry_describe(const registry *self, const registry_entry *entry, wire_arena *arena);
 
 /// For `changed_shape`: it is not a shape that has changed.

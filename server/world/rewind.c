@@ -126,15 +126,6 @@ static void record_pose(world *room, body_track *track, const past_pose *pose, u
     track->pose = *pose;
 }
 
-static bool has_shapes(const world *room, const registry_entry *body)
-{
-    const world_link *next = body->in_all.next;
-    const uint32_t end = next == &room->bodies.all
-                             ? room->last_shape_id + 1
-                             : WORLD_ITEM(next, const registry_entry, in_all)->first_shape_id;
-    return end > body->first_shape_id;
-}
-
 static void add_track(world *room, const registry_entry *body, uint64_t tick)
 {
     world_rewind *self = room->rewind;
@@ -195,7 +186,7 @@ static void note_changes(world *room, uint64_t tick)
     for (world_link *at = registry_changed_since(&bodies->present, since).first;
          at != &bodies->present; at = at->next) {
         const registry_entry *body = registry_entry_in_history(at);
-        if (body->added_revision > since && has_shapes(room, body))
+        if (body->added_revision > since && body->has_shapes)
             add_track(room, body, tick);
         else if (is_amended_since(body->amendment, since))
             renew_form(room, body, tick);

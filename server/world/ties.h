@@ -20,6 +20,10 @@ bool ties_find_end(world *self, const char *field, const Orrery__V1__Ref *ref, b
 bool ties_find_ends(world *self, const Orrery__V1__Ref *a, const Orrery__V1__Ref *b,
                     tied_bodies *bodies, wire_error *error);
 
+/// The same for a force of any kind. It puts their handles in `def`.
+bool ties_find_pushed_bodies(world *self, const Orrery__V1__Force *force, orr_force_def *def,
+                             tied_bodies *bodies, wire_error *error);
+
 static inline Orrery__V1__Ref *ties_id_of(tied_bodies *bodies, size_t end)
 {
     return bodies->entries[end] ? &bodies->ids[end] : NULL;

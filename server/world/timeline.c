@@ -6,15 +6,6 @@
 #include "world/definitions.h"
 #include "world/world_private.h"
 
-typedef struct timeline_entry {
-    uint64_t tick;
-    /// Its place in the scene's list.
-    size_t index;
-    wire_bytes command;
-    /// What was stripped from it: built at load, so that playing it holds up no tick.
-    geometry_set *geometries;
-} timeline_entry;
-
 static int by_tick_then_index(const void *left, const void *right)
 {
     const timeline_entry *a = left;

@@ -1,13 +1,12 @@
 // Expands a rope or a net into ordinary particles and joints: all of them, or none.
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "wire/text.h"
 #include "world/definitions.h"
 #include "world/drape.h"
-#include "world/world_private.h"
+#include "world/saving.h"
 
 #define PINNING(name) ORRERY__V1__PINNING__PINNING_##name
 
@@ -212,8 +211,7 @@ static bool add_parts(world *room, const weave *self, wire_error *error)
 // All or none
 
 typedef struct restore_point {
-    void *system;
-    size_t size;
+    system_copy system;
     uint32_t last_body_id, last_joint_id, last_shape_id;
 } restore_point;
 
@@ -231,15 +229,15 @@ static void go_back(world *room, const restore_point *before)
         registry_withdraw_last(&room->bodies);
     }
     room->last_shape_id = before->last_shape_id;
-    if (!before->system)
-        return;
 
     // For a moment there are two systems, which the cap need not cover.
     const size_t limit_bytes = room->memory.limit_bytes;
     room->memory.limit_bytes = SIZE_MAX;
-    const orr_allocator allocator = world_engine_allocator(&room->memory);
+    const system_copy *copy = &before->system;
     orr_system *restored = NULL;
-    if (orr_system_restore(before->system, before->size, &allocator, &restored, NULL) == ORR_OK) {
+    wire_error only_the_hash_differs;
+    if (world_restore_system(room, (wire_bytes){copy->data, copy->size}, copy->geometries,
+                             copy->geometry_count, &restored, &only_the_hash_differs)) {
         orr_system_destroy(room->system);
         room->system = restored;
     }
@@ -248,20 +246,12 @@ static void go_back(world *room, const restore_point *before)
 
 static bool add_all_or_none(world *room, const weave *self, wire_error *error)
 {
-    restore_point before = {NULL, 0, room->bodies.last_id, room->joints.last_id,
-                            room->last_shape_id};
-    // A copy of a terrain would hold up the tick, and once restored would no longer be shared.
-    if (room->triangles == 0) {
-        orr_system_save(room->system, NULL, 0, &before.size);
-        before.system = malloc(before.size);
-        if (!before.system)
-            return wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
-        orr_system_save(room->system, before.system, before.size, &before.size);
-    }
-    const bool added = add_parts(room, self, error);
-    if (!added)
+    restore_point before = {{0}, room->bodies.last_id, room->joints.last_id, room->last_shape_id};
+    const bool copied = world_copy_system(room, &before.system, error);
+    const bool added = copied && add_parts(room, self, error);
+    if (copied && !added)
         go_back(room, &before);
-    free(before.system);
+    system_copy_release(&before.system);
     return added;
 }
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "wire/decode.h"
 #include "world/caps.h"
@@ -26,23 +27,19 @@ world_settings world_default_settings(void)
                             .max_tick_rate = FASTEST_TICK_RATE};
 }
 
-static bool check_room_fields(const Orrery__V1__Scene *scene, wire_error *error)
+static bool check_tick_rate(const Orrery__V1__Scene *scene, wire_error *error)
 {
-    if (scene->tick_rate < 1 || scene->tick_rate > FASTEST_TICK_RATE) {
-        wire_fail(error, WIRE_CODE(INVALID), "must be from 1 to %d, got %" PRIu32,
-                  FASTEST_TICK_RATE, scene->tick_rate);
-        return wire_error_in_field(error, "tick_rate");
-    }
-    if (scene->persistent) {
-        wire_fail(error, WIRE_CODE(UNSUPPORTED), "this server has no storage; leave it out");
-        return wire_error_in_field(error, "persistent");
-    }
-    return true;
+    if (scene->tick_rate >= 1 && scene->tick_rate <= FASTEST_TICK_RATE)
+        return true;
+    wire_fail(error, WIRE_CODE(INVALID), "must be from 1 to %d, got %" PRIu32, FASTEST_TICK_RATE,
+              scene->tick_rate);
+    return wire_error_in_field(error, "tick_rate");
 }
 
-static bool settle_precision(world *self, const Orrery__V1__Scene *scene, const orr_system_def *def,
-                             wire_error *error)
+bool world_follow_system(world *self, const Orrery__V1__Scene *scene, const orr_system_def *def,
+                         wire_error *error)
 {
+    self->gravity = def->gravity;
     const orr_vec3 low = def->bounds_min, high = def->bounds_max;
     const compact_reach reach = {
         .units_per_metre = scene->units_per_metre,
@@ -58,12 +55,11 @@ static bool create_system(world *self, const Orrery__V1__Scene *scene,
     orr_system_def def;
     if (!world_define_system(scene, &def, error) || !world_apply_caps(scene, settings, &def, error))
         return false;
-    self->gravity = def.gravity;
     def.max_bodies = ENGINE_MAX_BODIES;
     def.allocator = world_engine_allocator(&self->memory);
     orr_error refusal;
     const orr_status status = orr_system_create(&def, &self->system, &refusal);
-    return status == ORR_OK ? settle_precision(self, scene, &def, error)
+    return status == ORR_OK ? world_follow_system(self, scene, &def, error)
                             : world_refused(self, status, refusal.message, error);
 }
 
@@ -76,6 +72,37 @@ static bool set_materials(world *self, const Orrery__V1__Scene *scene, wire_erro
                 !world_set_material(self, scene->materials[i], error))
                 return wire_error_in_field(error, "materials[%zu]", i);
     return true;
+}
+
+static size_t settings_size(const world *self)
+{
+    return self->settings.size + (self->rules_name ? strlen(self->rules_name) + 1 : 0);
+}
+
+static bool keep_settings(world *self, const Orrery__V1__Scene *scene, wire_error *error)
+{
+    Orrery__V1__Scene lasting = *scene;
+    lasting.n_bodies = lasting.n_joints = lasting.n_forces = lasting.n_nets = lasting.n_ropes = 0;
+    lasting.n_materials = lasting.n_timeline = 0;
+    lasting.impacts = NULL;
+    const size_t size = protobuf_c_message_get_packed_size(&lasting.base);
+    const size_t name_size = scene->rules ? strlen(scene->rules) + 1 : 0;
+    uint8_t *block = world_allocate(&self->memory, size + name_size, error);
+    if (!block)
+        return false;
+    self->settings = (wire_bytes){block, protobuf_c_message_pack(&lasting.base, block)};
+    self->rules_name = scene->rules ? memcpy(block + size, scene->rules, name_size) : NULL;
+    return true;
+}
+
+bool world_open(world *self, const Orrery__V1__Scene *scene, wire_error *error)
+{
+    self->oldest_revision = ++self->revision;
+    if (!world_load_players(self, scene, error))
+        return false;
+    if (world_limits_sight(self) && !survey_hold(self))
+        return world_out_of_memory(&self->memory, error);
+    return keep_settings(self, scene, error);
 }
 
 static bool populate(world *self, const Orrery__V1__Scene *scene, wire_error *error)
@@ -103,17 +130,14 @@ static bool populate(world *self, const Orrery__V1__Scene *scene, wire_error *er
     for (size_t i = 0; i < scene->n_forces; i++)
         if (!world_add_force(self, scene->forces[i], error))
             return wire_error_in_field(error, "forces[%zu]", i);
-    self->oldest_revision = ++self->revision;
-    if (!world_load_players(self, scene, error))
-        return false;
-    if (world_limits_sight(self) && !survey_hold(self))
-        return world_out_of_memory(&self->memory, error);
-    return world_load_timeline(self, scene, error);
+    return world_open(self, scene, error) && world_load_timeline(self, scene, error);
 }
 
-static world *build(const Orrery__V1__Scene *scene, const world_settings *settings,
-                    wire_error *error)
+world *world_begin(const Orrery__V1__Scene *scene, const world_settings *settings,
+                   wire_error *error)
 {
+    if (!check_tick_rate(scene, error))
+        return NULL;
     world *self = malloc(sizeof *self);
     if (!self) {
         wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
@@ -125,12 +149,20 @@ static world *build(const Orrery__V1__Scene *scene, const world_settings *settin
                     .max_triangles = settings->max_triangles,
                     .store = settings->store,
                     .kind = scene->system,
+                    .persistent = scene->persistent,
                     .tick_rate = scene->tick_rate,
                     .units_per_metre = scene->units_per_metre};
     registry_init(&self->bodies, &self->memory, &orrery__v1__added_body__descriptor);
     registry_init(&self->joints, &self->memory, &orrery__v1__added_joint__descriptor);
     registry_init(&self->forces, &self->memory, &orrery__v1__added_force__descriptor);
-    if (create_system(self, scene, settings, error) && populate(self, scene, error))
+    return self;
+}
+
+static world *build(const Orrery__V1__Scene *scene, const world_settings *settings,
+                    wire_error *error)
+{
+    world *self = world_begin(scene, settings, error);
+    if (self && create_system(self, scene, settings, error) && populate(self, scene, error))
         return self;
     world_destroy(self);
     return NULL;
@@ -156,7 +188,7 @@ static bool check_timeline(world *self, const Orrery__V1__Scene *scene, world_se
 world *world_create(const Orrery__V1__Scene *scene, const world_settings *settings,
                     wire_error *error)
 {
-    if (!wire_refuse_unknown_fields(&scene->base, error) || !check_room_fields(scene, error))
+    if (!wire_refuse_unknown_fields(&scene->base, error))
         return NULL;
     wire_arena arena = {.limit_bytes = settings->max_memory_bytes};
     const Orrery__V1__Scene *lifted = world_lift(scene->system, &scene->base, &arena, error);
@@ -189,6 +221,7 @@ void world_destroy(world *self)
     orr_system_destroy(self->system);
     world_release_events(self);
     world_layers_release(&self->layers, &self->memory);
+    world_release(&self->memory, (void *)self->settings.data, settings_size(self));
     world_warnings_release(&self->warnings);
     geometry_store_release(self->own_store);
     free(self);
@@ -284,6 +317,8 @@ world_info world_describe(const world *self)
         .fallbacks = self->fallbacks,
         .metadata = self->metadata,
         .gravity = self->gravity,
+        .persistent = self->persistent,
+        .rules = self->rules_name,
         .triangles = self->triangles,
         .memory_bytes = self->memory.used_bytes,
     };
@@ -301,5 +336,5 @@ const char *world_diagnosis(const world *self)
 
 uint64_t world_hash(const world *self)
 {
-    return world_game_hash(&self->game, orr_system_hash(self->system));
+    return world_hash_owners(self, world_game_hash(&self->game, orr_system_hash(self->system)));
 }

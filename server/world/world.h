@@ -51,6 +51,14 @@ void world_destroy(world *self);
 /// added, or 0. The message's path starts within the command: "spawn.mass: must be above 0, got 0".
 bool world_apply(world *self, const Orrery__V1__Command *command, uint32_t *id, wire_error *error);
 
+/// Hears of each command that `world_apply` has applied, whoever issued it, while `world_tick` is
+/// still the command's. That includes a script's, with its changes to state, alarms and random
+/// numbers; the timeline's are left out. It may read the world, but not change it.
+typedef void world_observer(void *user, const Orrery__V1__Command *command);
+
+/// Null stops it. What a script's start hook did is in the world before any observer can be.
+void world_set_observer(world *self, world_observer *observer, void *user);
+
 /// The work of building the geometry in a command or a query, counted in commands. For any thread.
 uint64_t world_building_cost(const Orrery__V1__ClientMessage *request);
 
@@ -109,6 +117,9 @@ typedef struct world_info {
     size_t triangles, memory_bytes;
     world_metadata metadata;
     orr_vec3 gravity;
+    /// As in the scene. The name may be null, and lasts as long as the world.
+    bool persistent;
+    const char *rules;
 } world_info;
 
 world_info world_describe(const world *self);
@@ -132,7 +143,8 @@ void world_look_as(world *self, const char *player);
 /// step.
 const char *world_diagnosis(const world *self);
 
-/// Of the engine's state and the game's. It takes time in proportion to the room's size.
+/// Of the engine's state, the game's, and who may command each body. It takes time in proportion to
+/// the room's size.
 uint64_t world_hash(const world *self);
 
 /// Its game's state, to read: only `set_game_state` may change that.

@@ -9,9 +9,18 @@
 #include "world/vectors.h"
 #include "world/world.h"
 
+typedef struct timeline_entry {
+    uint64_t tick;
+    /// Its place in the scene's list.
+    size_t index;
+    wire_bytes command;
+    /// What was stripped from it: built at load, so that playing it holds up no tick.
+    geometry_set *geometries;
+} timeline_entry;
+
 typedef struct world_timeline {
     /// In order of tick. Their packed commands follow them in the same block.
-    struct timeline_entry *entries;
+    timeline_entry *entries;
     size_t block_size, count, next;
 } world_timeline;
 
@@ -56,6 +65,14 @@ struct world {
     const char *looker;
     /// Null unless the scene has a `max_rewind`.
     struct world_rewind *rewind;
+    /// The scene, packed, less all that can change. The name of its rules, if any, follows it.
+    wire_bytes settings;
+    const char *rules_name;
+    bool persistent;
+    /// What the engine's last save took.
+    size_t saved_system_bytes;
+    world_observer *observer;
+    void *observer_user;
     /// False while it is built or rehearsed, when a failure throws it away.
     bool live;
 };
@@ -88,6 +105,20 @@ static inline uint32_t world_shape_id(uint64_t user_data, uint32_t index)
 
 // Below, `stripped` is what the timeline took out of a message, and otherwise null.
 // What fails changes nothing, and its error's path starts within the message.
+
+// world.c: the stages that building and restoring share, in order. Errors' paths start within the
+// scene.
+
+/// Returns a world with nothing in it, not even a system; or null.
+world *world_begin(const Orrery__V1__Scene *scene, const world_settings *settings,
+                   wire_error *error);
+
+/// Takes what follows from the settings that the system was made with.
+bool world_follow_system(world *self, const Orrery__V1__Scene *scene, const orr_system_def *def,
+                         wire_error *error);
+
+/// Once all is in: begins the first revision, and takes the scene's terms.
+bool world_open(world *self, const Orrery__V1__Scene *scene, wire_error *error);
 
 // lift.c
 
@@ -143,10 +174,17 @@ bool world_prepare_owner(world *self, const char *user, world_owner **owner, wir
 void world_set_owner(world *self, registry_entry *body, world_owner *owner);
 void world_discard_owner(world *self, world_owner *owner);
 
+/// Folds in who owns each body, and which are shared.
+uint64_t world_hash_owners(const world *self, uint64_t hash);
+
 // geometries.c. `kept_triangles` are those that the room will have besides.
 
 bool world_check_room_for_triangles(const world *self, size_t kept, size_t added,
                                     wire_error *error);
+
+/// For a shape that has a geometry to store. The error's path starts within that.
+bool world_hold_geometry(world *self, const Orrery__V1__Shape *shape, size_t kept_triangles,
+                         stored_geometry **held, wire_error *error);
 
 /// If the shape has a geometry to store, puts that at `index` in a set for `count` shapes.
 bool world_store_shape(world *self, const Orrery__V1__Shape *shape, size_t kept_triangles,

@@ -3,6 +3,7 @@
 #define ORRERY_SYSTEM_H
 
 #include <orrery/base.h>
+#include <orrery/geometry.h>
 #include <orrery/workspace.h>
 
 typedef enum orr_system_kind {
@@ -60,6 +61,9 @@ ORR_API orr_status orr_system_create(const orr_system_def *def, orr_system **sys
 
 /// Frees the system with everything in it. Accepts null.
 ORR_API void orr_system_destroy(orr_system *system);
+
+/// Fills in the settings that the system was made with. `def` needs its `size`.
+ORR_API void orr_system_get_def(const orr_system *system, orr_system_def *def);
 
 /// The message of the last call on this system that failed. Valid until the next call.
 ORR_API const char *orr_system_error(const orr_system *system);
@@ -142,5 +146,15 @@ ORR_API orr_status orr_system_save(orr_system *system, void *bytes, size_t capac
 ORR_API orr_status orr_system_restore(const void *bytes, size_t size,
                                       const orr_allocator *allocator, orr_system **system,
                                       orr_error *error);
+
+/// These two leave out the geometries in `shared`, and name each by its place there. So the list
+/// for restoring must have equal ones in the same order, which the new system then shares.
+ORR_API orr_status orr_system_save_sharing(orr_system *system, orr_geometry *const *shared,
+                                           size_t shared_count, void *bytes, size_t capacity,
+                                           size_t *size);
+ORR_API orr_status orr_system_restore_sharing(const void *bytes, size_t size,
+                                              orr_geometry *const *shared, size_t shared_count,
+                                              const orr_allocator *allocator, orr_system **system,
+                                              orr_error *error);
 
 #endif

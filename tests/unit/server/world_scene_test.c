@@ -56,8 +56,6 @@ static void bad_settings_are_refused(void **state)
     (void)state;
     SCENE_REFUSED(INVALID, "tick_rate: must be from 1 to 240, got 0", {"tick_rate": 0});
     SCENE_REFUSED(INVALID, "tick_rate: must be from 1 to 240, got 241", {"tick_rate": 241});
-    assert_null(try_world("{\"persistent\": true}"));
-    assert_refusal(WIRE_CODE(UNSUPPORTED), "persistent: ");
     SCENE_REFUSED(INVALID, "gravity: must be 3 numbers", {"gravity": [0, -9.81]});
     SCENE_REFUSED(INVALID, "units_per_metre: ", {"units_per_metre": 0});
     SCENE_REFUSED(INVALID, "max_speed: ", {"max_speed": -1});
