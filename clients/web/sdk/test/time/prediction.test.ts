@@ -176,6 +176,14 @@ test("a command that applies late is replayed from its true tick", async () => {
     assertOnPath(frames.slice(70));
 });
 
+test("a reply's tick mends the prediction before a snapshot shows the command", async () => {
+    const game = new Game((ticks) => [run(ticks), 0, 0]);
+    game.lateTicks = 8;
+    await game.play(3, EAST);
+    game.isCut = true;
+    assertOnPath((await game.play(55, EAST)).slice(50), 1e-3);
+});
+
 test("in a paused room it stays where the snapshots put it", async () => {
     let x = 0;
     const game = new Game(() => [x, 0, 0]);
