@@ -12,10 +12,26 @@ foreach(candidate python3 /usr/bin/python3)
   endif()
 endforeach()
 
+# They import a copy of the package, beside which the schema's modules are generated.
+set(sources "${PROJECT_SOURCE_DIR}/clients/python/src")
+set(package "${CMAKE_CURRENT_BINARY_DIR}/python")
+file(GLOB modules CONFIGURE_DEPENDS "${sources}/orrery/*.py")
+file(GLOB schemas CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/proto/orrery/v1/*.proto")
+add_custom_command(OUTPUT "${package}/stamp"
+  COMMAND "${CMAKE_COMMAND}" -E rm -rf "${package}"
+  COMMAND "${CMAKE_COMMAND}" -E copy_directory "${sources}" "${package}"
+  COMMAND "${PROTOC}" "--proto_path=${PROJECT_SOURCE_DIR}/proto" "--python_out=${package}" ${schemas}
+  COMMAND "${CMAKE_COMMAND}" -E touch "${package}/stamp"
+  DEPENDS ${modules} ${schemas}
+  COMMENT "Generating Python from the schema"
+  VERBATIM)
+add_custom_target(orrery_python ALL DEPENDS "${package}/stamp")
+
 set(folder "${PROJECT_SOURCE_DIR}/clients/python/tests")
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/test_*.py")
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "^test_(.*)\\.py$" "python_\\1" name "${script}")
   add_test(NAME ${name} COMMAND ${python} -B -m unittest -v ${script} WORKING_DIRECTORY "${folder}")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS python TIMEOUT 300)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};PYTHONPATH=${package}"
+    LABELS python TIMEOUT 300)
 endforeach()

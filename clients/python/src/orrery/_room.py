@@ -1,0 +1,150 @@
+"""A room that a client has joined: its mirror, its news, and the ways to act in it."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from orrery._conversation import Conversation
+from orrery._error import Error, from_server
+from orrery._mirror import Mirror
+from orrery.v1 import game_pb2
+from orrery.v1.game_pb2 import Player, RosterEvent
+from orrery.v1.protocol_pb2 import Acknowledge, ClientMessage, Leave, Reply, ServerMessage
+from orrery.v1.scene_pb2 import Command
+from orrery.v1.snapshot_pb2 import Event
+
+MAX_NEWS = 65_536  # Of each kind in one update: as many events as the server holds for a client.
+MAX_CATCH_UP = 256  # Messages read for one update: above a second's snapshots at the top rate.
+
+News = TypeVar("News")
+
+
+@dataclass(frozen=True, slots=True)
+class GameMessage:
+    type: str
+    value: Any
+    """Parsed JSON."""
+    user: str | None
+    """Who sent it, or None if the rules did."""
+    tick: int
+
+
+@dataclass(slots=True)
+class Update:
+    """What has happened since the update before, each kind in order."""
+
+    events: list[Event] = field(default_factory=list)
+    messages: list[GameMessage] = field(default_factory=list)
+    roster: list[RosterEvent] = field(default_factory=list)
+    dropped: int = 0
+    """How many more there were than those lists may hold."""
+
+
+class Room(Mirror):
+    """Made by `Client.join`. It changes only during a call to it or to its client."""
+
+    def __init__(self, conversation: Conversation, reply: Reply) -> None:
+        super().__init__()
+        self.tick = reply.tick
+        self.info = reply.joined.room
+        """As of the join."""
+        self.name = self.info.name
+        self.players = {player.user: player for player in reply.joined.roster}
+        self._conversation = conversation
+        self._update: Update | None = None
+        self._ending: Error | None = None
+        conversation.listener = self._hear
+        conversation.send(ClientMessage(acknowledge=Acknowledge(tick=0)))
+        while reply.joined.snapshot_rate > 0 and not conversation.wait().HasField("snapshot"):
+            if self._ending:
+                raise self._ending
+
+    def updates(self) -> Iterator[Update]:
+        """Yields whenever there is news, with all that has come by then in the mirror.
+
+        It ends after `leave` or `Client.close`, and raises `Error` after any other ending.
+        """
+        while True:
+            try:
+                self._catch_up()
+            except Error as error:
+                self._ending = self._ending or error
+            update, self._update = self._update, None
+            if update:
+                yield update
+            elif self._ending and self._ending.code == "closed":
+                return
+            elif self._ending:
+                raise self._ending
+
+    def command(self, command: Command) -> Reply:
+        """Waits until it has applied. The reply has the `tick`, and the `id` of what it added."""
+        return self._request(ClientMessage(command=command))
+
+    def send(self, type: str, value: object = None, *, to: str | None = None) -> Reply:
+        """Sends a game message, with any JSON value. Only an admin may give `to`."""
+        text = json.dumps(value, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
+        message = game_pb2.GameMessage(type=type, json=text, to=to)
+        return self._request(ClientMessage(game_message=message))
+
+    def leave(self) -> None:
+        """Gives up the seat, if the room and the connection are still there. It never raises."""
+        try:
+            self._request(ClientMessage(leave=Leave()))
+        except Error as error:
+            self._ending = self._ending or error
+        else:
+            self._ending = Error("closed", f'the client has left "{self.name}"')
+
+    def _request(self, message: ClientMessage) -> Reply:
+        if self._ending:
+            raise self._ending
+        try:
+            return self._conversation.request(message)
+        except Error as error:
+            # One that crossed the room's ending is refused only for being in no room.
+            raise self._ending or error from None
+
+    def _catch_up(self) -> None:
+        while not self._update and not self._ending:
+            self._conversation.wait()
+        for _ in range(MAX_CATCH_UP):
+            if self._ending or self._conversation.read(0) is None:
+                break
+
+    def _hear(self, message: ServerMessage) -> None:
+        if self._ending:
+            return
+        match message.WhichOneof("event"):
+            case "snapshot":
+                self._apply(message.snapshot)
+                self._keep(self._news().events, message.snapshot.touching)
+                self._keep(self._news().events, message.snapshot.events)
+                self._conversation.send(ClientMessage(acknowledge=Acknowledge(tick=self.tick)))
+            case "game_message":
+                said = message.game_message
+                value = json.loads(said.json or "null")
+                parsed = GameMessage(said.type, value, said.user or None, said.tick)
+                self._keep(self._news().messages, [parsed])
+            case "roster_event":
+                self._change_roster(message.roster_event)
+                self._keep(self._news().roster, [message.roster_event])
+            case "room_closed":
+                self._ending = from_server(message.room_closed.reason)
+
+    def _change_roster(self, event: RosterEvent) -> None:
+        if event.change == game_pb2.ROSTER_CHANGE_LEFT:
+            self.players.pop(event.user, None)
+        elif event.change != game_pb2.ROSTER_CHANGE_UNSPECIFIED:
+            away = event.change == game_pb2.ROSTER_CHANGE_AWAY
+            self.players[event.user] = Player(user=event.user, away=away)
+
+    def _news(self) -> Update:
+        self._update = self._update or Update()
+        return self._update
+
+    def _keep(self, kept: list[News], more: Sequence[News]) -> None:
+        space = MAX_NEWS - len(kept)
+        kept.extend(more[:space])
+        self._news().dropped += max(0, len(more) - space)

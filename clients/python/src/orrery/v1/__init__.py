@@ -1,0 +1,1 @@
+"""The messages of the protocol, which protoc generates from the schema."""
