@@ -15,8 +15,8 @@ export interface Listenable<Events extends Record<keyof Events, unknown[]>> {
 }
 
 export interface ConnectOptions {
-    /** Proof of identity, for a server that has a secret. */
-    token?: string | undefined;
+    /** For a server that has a secret. A function is asked afresh for each connection. */
+    token?: string | (() => string | Promise<string>) | undefined;
     /** What to be called, on a server that has none. Default: a guest's name. */
     user?: string | undefined;
     /** How long to keep trying after a drop. 0 gives up at once. Default: for ever. */

@@ -38,7 +38,7 @@ export class Link {
     readonly received = new Meter();
     readonly #timeoutMs: number;
     readonly #reconnectForMs: number;
-    #hello: Uint8Array;
+    #userName: string | undefined;
     #socket: Socket | undefined;
     /** For the next beat or, with no socket, the next attempt. */
     #timer: ReturnType<typeof setTimeout> | undefined;
@@ -56,7 +56,7 @@ export class Link {
     ) {
         this.#timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
         this.#reconnectForMs = options.reconnectForMs ?? Infinity;
-        this.#hello = this.#helloFrom(options.user);
+        this.#userName = options.user;
     }
 
     open(): void {
@@ -65,7 +65,7 @@ export class Link {
         try {
             const socket: Socket = dial(this.url, {
                 opened: () => {
-                    if (this.#socket === socket) this.send(this.#hello);
+                    if (this.#socket === socket) void this.#greet(socket);
                 },
                 received: (bytes) => {
                     if (this.#socket === socket) this.#receive(bytes);
@@ -148,8 +148,17 @@ export class Link {
         );
     }
 
-    #helloFrom(user: string | undefined): Uint8Array {
-        return encode("hello", { version: PROTOCOL_VERSION, token: this.options.token, user });
+    async #greet(socket: Socket): Promise<void> {
+        try {
+            const source = this.options.token;
+            const token = typeof source === "function" ? await source() : source;
+            if (this.#socket !== socket) return;
+            this.send(encode("hello", { version: PROTOCOL_VERSION, token, user: this.#userName }));
+        } catch (error) {
+            if (this.#socket !== socket) return;
+            if (error instanceof OrreryError) this.drop(error);
+            else this.#break(`no token could be had: ${String(error)}`);
+        }
     }
 
     #receive(bytes: Uint8Array): void {
@@ -170,7 +179,7 @@ export class Link {
         } else if (message.case === "welcome") {
             this.#welcomed = this.#everWelcomed = true;
             // A guest keeps the name, to which the seat belongs.
-            this.#hello = this.#helloFrom(message.value.user);
+            this.#userName = message.value.user;
             this.user.welcomed(message.value);
         } else {
             this.user.received(message, nowMs);

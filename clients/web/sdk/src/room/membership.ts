@@ -101,7 +101,7 @@ export class Membership {
     ) {
         this.sequence = Number(reply.sequence);
         const joined = this.#take(reply, sentMs);
-        this.mirror = new Mirror(this.events, this.tracker);
+        this.mirror = new Mirror(this.events, this.tracker, this.info.tick);
         this.mirror.joined(joined.roster, this.info);
     }
 
@@ -155,24 +155,16 @@ export class Membership {
     }
 
     leave(): Promise<void> {
-        if (this.closed) return Promise.resolve();
         // With no link there is nobody to tell, and the seat runs out its grace.
         if (!this.connected) this.end(left());
+        if (this.closed) return Promise.resolve();
         return (this.#leaving ??= new Promise((resolve) => {
             const done = () => {
                 this.end(left());
                 resolve();
             };
-            const bytes = encode("leave", {});
-            if (this.closed) resolve();
-            else
-                this.host.requests.add({
-                    bytes,
-                    repeatable: false,
-                    room: this,
-                    accept: done,
-                    refuse: done,
-                });
+            const request = { bytes: encode("leave", {}), repeatable: false, room: this };
+            this.host.requests.add({ ...request, accept: done, refuse: done });
         }));
     }
 

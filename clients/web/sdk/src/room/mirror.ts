@@ -41,7 +41,6 @@ function missing(held: ReadonlyMap<number, unknown>, listed: { id: number }[]): 
 }
 
 export class Mirror {
-    tick = 0;
     paused = false;
     readonly bodies = new Map<number, MirrorBody>();
     readonly bodiesByName = new Map<string, MirrorBody>();
@@ -60,6 +59,7 @@ export class Mirror {
     constructor(
         private readonly events: Emitter<RoomEvents>,
         tracker: Tracker,
+        public tick: number,
     ) {
         this.states = { tracker, drawn: undefined, frames: 0 };
         this.#contacts = Touching.contacts(events);
@@ -89,7 +89,6 @@ export class Mirror {
         const users = new Set(roster.map(({ user }) => user));
         for (const user of this.players.keys()) if (!users.has(user)) this.#removePlayer(user);
         for (const { user, away } of roster) this.#setPlayer(user, away);
-        this.tick = info.tick;
         this.#setPaused(info.state === "paused");
     }
 
