@@ -1,6 +1,5 @@
 // Writes answers, with the headers that they all have.
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 #include "net/http_session.h"
@@ -43,7 +42,7 @@ void http_respond(http_request *request, const http_response *response)
     http_exchange *exchange = &self->exchange;
     exchange->is_last |=
         !exchange->head.keeps_alive || exchange->body_is_unread || self->server->stopping;
-    const bool wants_body = !exchange->head.method || strcmp(exchange->head.method, "HEAD") != 0;
+    const bool wants_body = !exchange->reader || http_reader_wants_body(exchange->reader);
     const wire_bytes body = wants_body ? response->body : (wire_bytes){NULL, 0};
 
     size_t size = 0;

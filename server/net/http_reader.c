@@ -1,6 +1,7 @@
 // The only user of http-parser. It adds the checks of RFC 9112 that the library leaves out.
 #include "net/http_reader.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +29,8 @@ struct http_reader {
     /// What a callback has paused the parser for.
     http_event event;
     wire_bytes piece;
+    /// The rest of a line's end, which must come next.
+    const char *due;
     size_t head_bytes, target_size, text_size;
     /// The target, and then each header's name and value. A NUL follows each, in the place of a
     /// separator that was counted in `head_bytes`.
@@ -57,8 +60,9 @@ static int append(http_parser *parser, head_part part, const char *bytes, size_t
     // Trailers are ignored.
     if (self->part == IN_BODY)
         return 0;
-    if (memchr(bytes, '\0', size))
-        return -1;
+    for (size_t i = 0; i < size; i++)
+        if (iscntrl((unsigned char)bytes[i]) && bytes[i] != '\t')
+            return -1;
     begin_part(self, part);
     memcpy(self->text + self->text_size, bytes, size);
     self->text_size += size;
@@ -140,6 +144,12 @@ static const char *find_header(const http_reader *self, const char *from, const 
 const char *http_reader_header(const http_reader *self, const char *name)
 {
     return find_header(self, self->text + self->target_size + 1, name);
+}
+
+bool http_reader_wants_body(const http_reader *self)
+{
+    // Until the target has begun, the method is the parser's guess.
+    return self->target_size == 0 || self->parser.method != HTTP_HEAD;
 }
 
 static bool check_repeats(const http_reader *self, http_reading *out)
@@ -231,7 +241,38 @@ static bool read_head(http_reader *self, http_reading *out)
                   wire_quote(out->head.host).text);
 }
 
-static bool check_progress(const http_reader *self, http_reading *out)
+// Progress
+
+static bool has_good_line_ends(http_reader *self, const uint8_t *from, const uint8_t *to)
+{
+    for (; from < to; from++) {
+        if (*self->due ? *from != (uint8_t)*self->due : *from == '\n')
+            return false;
+        self->due = *self->due ? self->due + 1 : *from == '\r' ? "\n" : "";
+    }
+    return true;
+}
+
+/// The library takes any byte after a CR for LF, and any two after a chunk for CR LF. A proxy that
+/// does not would see the request end elsewhere. `from` and `to` bound what has just been parsed.
+static bool check_line_ends(http_reader *self, const uint8_t *from, const uint8_t *to,
+                            http_reading *out)
+{
+    const bool is_chunked = self->parser.flags & F_CHUNKED;
+    bool is_good = true;
+    if (self->event == HTTP_BODY_PIECE) {
+        is_good = has_good_line_ends(self, from, self->piece.data);
+        from = self->piece.data + self->piece.size;
+        if (is_chunked && self->parser.content_length == 0)
+            self->due = "\r\n";
+    }
+    const bool has_lines_left = is_chunked || self->piece.size == 0;
+    return (is_good && (!has_lines_left || has_good_line_ends(self, from, to))) ||
+           refuse(out, 400, PROTOCOL, "each line and each chunk must end in CR LF");
+}
+
+/// `rest` starts where the parser has stopped.
+static bool check_progress(const http_reader *self, wire_bytes rest, http_reading *out)
 {
     const enum http_errno status = HTTP_PARSER_ERRNO(&self->parser);
     if (self->target_size > HTTP_MAX_TARGET_BYTES)
@@ -243,6 +284,8 @@ static bool check_progress(const http_reader *self, http_reading *out)
                       HTTP_MAX_HEAD_BYTES);
     if (status == HPE_OK || status == HPE_PAUSED)
         return true;
+    if (status == HPE_INVALID_METHOD && rest.size > 0 && isupper(rest.data[0]))
+        return refuse(out, 501, UNSUPPORTED, "the server does not know the request's method");
     const bool is_ours = status >= HPE_CB_message_begin && status <= HPE_CB_chunk_complete;
     return refuse(out, 400, PROTOCOL, "the request is not HTTP: %s",
                   is_ours ? "malformed header" : http_errno_description(status));
@@ -264,10 +307,12 @@ http_event http_reader_next(http_reader *self, wire_bytes *input, http_reading *
     http_parser_pause(&self->parser, false);
     const size_t used = http_parser_execute(&self->parser, &callbacks, (const char *)input->data,
                                             input->size < room ? input->size : room);
+    const uint8_t *start = input->data;
     input->data += used;
     input->size -= used;
     self->head_bytes += used;
-    if (!check_progress(self, out) || (self->event == HTTP_HEAD_READ && !read_head(self, out)))
+    if (!check_progress(self, *input, out) || !check_line_ends(self, start, input->data, out) ||
+        (self->event == HTTP_HEAD_READ && !read_head(self, out)))
         return HTTP_FAULT;
     self->has_given_head |= self->event == HTTP_HEAD_READ;
     out->piece = self->piece;
@@ -281,6 +326,7 @@ http_reader *http_reader_create(void)
         return NULL;
     http_parser_init(&self->parser, HTTP_REQUEST);
     self->parser.data = self;
+    self->due = "";
     return self;
 }
 

@@ -51,6 +51,9 @@ http_event http_reader_next(http_reader *self, wire_bytes *input, http_reading *
 /// The value of the first header of this name, in any case, or null.
 const char *http_reader_header(const http_reader *self, const char *name);
 
+/// False for HEAD, even if the rest of the request is at fault or never comes.
+bool http_reader_wants_body(const http_reader *self);
+
 /// Such as "Not Found".
 const char *http_status_phrase(int status);
 
