@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "net/connection.h"
 #include "net/websocket_reader.h"
 
 enum {
@@ -237,6 +238,13 @@ static void set_reading(void *link, bool reading)
 
 // Closing
 
+/// Whether a limit on connections has refused it: the server's, as it opened, or its user's.
+static bool is_one_too_many(const connection *client)
+{
+    return !client ||
+           (client->identity.authority && client->identity.role != ROLE_ADMIN && !client->counted);
+}
+
 static close_code close_code_for(const websocket *self, Orrery__V1__ErrorCode reason)
 {
     switch (reason) {
@@ -245,8 +253,7 @@ static close_code close_code_for(const websocket *self, Orrery__V1__ErrorCode re
     case WIRE_CODE(PROTOCOL):
         return CLOSE_PROTOCOL_ERROR;
     case WIRE_CODE(LIMIT):
-        // Only a full server refuses a connection before it has opened.
-        return self->connection ? CLOSE_TOO_BIG : CLOSE_TRY_AGAIN_LATER;
+        return is_one_too_many(self->connection) ? CLOSE_TRY_AGAIN_LATER : CLOSE_TOO_BIG;
     case WIRE_CODE(RATE_LIMITED):
         return CLOSE_TRY_AGAIN_LATER;
     default:
