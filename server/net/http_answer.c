@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "net/http_session.h"
+#include "net/hub_state.h"
 #include "net/output.h"
 #include "wire/json.h"
 
@@ -65,6 +66,7 @@ void http_respond(http_request *request, const http_response *response)
 
 void http_refuse(http_request *request, int status, const char *headers, const wire_error *error)
 {
+    meters_count_code(&((http_session *)request)->server->hub->meters.http_refusals, error->code);
     const Orrery__V1__Error message = output_error(error);
     char *text = NULL;
     size_t size = 0;
