@@ -53,10 +53,20 @@ target_link_libraries(orrery_workers PUBLIC orrery PkgConfig::LIBUV Threads::Thr
 # libuv's header needs POSIX, which strict C17 hides.
 target_compile_definitions(orrery_workers PUBLIC _DEFAULT_SOURCE)
 
+# Storage: its interface, and the back end on SQLite. It knows nothing of what pieces hold.
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET GLOBAL sqlite3>=3.37)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+file(GLOB store_sources CONFIGURE_DEPENDS store/*.c)
+server_library(orrery_store ${store_sources})
+target_compile_definitions(orrery_store PRIVATE _GNU_SOURCE)
+target_include_directories(orrery_store SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
+target_link_libraries(orrery_store PUBLIC orrery_proto
+  PRIVATE PkgConfig::SQLITE PkgConfig::ZSTD PkgConfig::LIBCRYPTO Threads::Threads)
+
 # All but `main`, for the tests.
 file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)
 server_library(orrery_server flags.c log.c log_queue.c options.c serve.c stock.c ${net_sources})
-target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_workers
+target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_store orrery_workers
   PRIVATE orrery_page orrery_proto_json PkgConfig::LIBCRYPTO
   "${HTTP_PARSER_LIBRARY}" "${WSLAY_LIBRARY}")
 target_include_directories(orrery_server SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")

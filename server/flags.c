@@ -33,7 +33,14 @@ const flag flags[FLAG_COUNT] = {
                           "admit only tokens signed with this secret"},
     [FLAG_INSECURE] = {"--insecure", "", FLAG_IS_SWITCH, FOR_SERVING, NULL, 0, 1,
                        "allow any address with no --secret-file"},
-    [FLAG_THREADS] = {"--threads", "N", FLAG_IS_NUMBER, FOR_BOTH, NULL, 1, 1024,
+    [FLAG_DATA] = {"--data", "DIR", FLAG_IS_TEXT, FOR_STORAGE, NULL, 0, 0,
+                   "keep persistent rooms and recordings here"},
+    [FLAG_RECORD] = {"--record", "", FLAG_IS_SWITCH, FOR_SERVING, NULL, 0, 1, "record every room"},
+    [FLAG_KEEP_RECORDINGS_DAYS] = {"--keep-recordings-days", "N", FLAG_IS_NUMBER, FOR_SERVING, "30",
+                                   1, MILLION, "how long an ended recording is kept"},
+    [FLAG_KEEP_RECORDINGS_BYTES] = {"--keep-recordings-bytes", "SIZE", FLAG_IS_SIZE, FOR_SERVING,
+                                    "10GiB", 1024, MILLION *GIB, "all recordings together"},
+    [FLAG_THREADS] = {"--threads", "N", FLAG_IS_NUMBER, FOR_WORLDS, NULL, 1, 1024,
                       "threads that step rooms (one for each core)"},
     [FLAG_TICKS] = {"--ticks", "N", FLAG_IS_NUMBER, FOR_SIMULATING, NULL, 0, INT64_MAX,
                     "simulate: how many steps to take"},
@@ -63,22 +70,22 @@ const flag flags[FLAG_COUNT] = {
                                    "5000", 1, DAY_MS, "time for a client to say hello"},
     [FLAG_SILENCE_TIMEOUT_MS] = {"--silence-timeout-ms", "N", FLAG_IS_NUMBER, FOR_SERVING, "30000",
                                  1, DAY_MS, "silence before a client is dropped"},
-    [FLAG_MAX_BODIES] = {"--max-bodies", "N", FLAG_IS_NUMBER, FOR_BOTH, "65536", 1, INT32_MAX,
+    [FLAG_MAX_BODIES] = {"--max-bodies", "N", FLAG_IS_NUMBER, FOR_WORLDS, "65536", 1, INT32_MAX,
                          "bodies in one room"},
-    [FLAG_MAX_TRIANGLES] = {"--max-triangles", "N", FLAG_IS_NUMBER, FOR_BOTH, "2000000", 0,
+    [FLAG_MAX_TRIANGLES] = {"--max-triangles", "N", FLAG_IS_NUMBER, FOR_WORLDS, "2000000", 0,
                             INT32_MAX, "triangles in one room"},
-    [FLAG_MAX_ROOM_BYTES] = {"--max-room-bytes", "SIZE", FLAG_IS_SIZE, FOR_BOTH, "1GiB", 1024,
+    [FLAG_MAX_ROOM_BYTES] = {"--max-room-bytes", "SIZE", FLAG_IS_SIZE, FOR_WORLDS, "1GiB", 1024,
                              1024 * GIB, "memory of one room"},
-    [FLAG_MAX_TICK_RATE] = {"--max-tick-rate", "HZ", FLAG_IS_NUMBER, FOR_BOTH, "240", 1, 240,
+    [FLAG_MAX_TICK_RATE] = {"--max-tick-rate", "HZ", FLAG_IS_NUMBER, FOR_WORLDS, "240", 1, 240,
                             "a scene's tick_rate"},
-    [FLAG_MAX_BOUNDS] = {"--max-bounds", "METRES", FLAG_IS_NUMBER, FOR_BOTH, NULL, 1, UINT32_MAX,
+    [FLAG_MAX_BOUNDS] = {"--max-bounds", "METRES", FLAG_IS_NUMBER, FOR_WORLDS, NULL, 1, UINT32_MAX,
                          "a scene's bounds, each way (the scene decides)"},
-    [FLAG_MAX_SPEED] = {"--max-speed", "M/S", FLAG_IS_NUMBER, FOR_BOTH, NULL, 1, UINT32_MAX,
+    [FLAG_MAX_SPEED] = {"--max-speed", "M/S", FLAG_IS_NUMBER, FOR_WORLDS, NULL, 1, UINT32_MAX,
                         "a scene's max_speed (the scene decides)"},
-    [FLAG_MAX_RULES_INSTRUCTIONS] = {"--max-rules-instructions", "N", FLAG_IS_NUMBER, FOR_BOTH,
+    [FLAG_MAX_RULES_INSTRUCTIONS] = {"--max-rules-instructions", "N", FLAG_IS_NUMBER, FOR_WORLDS,
                                      "2000000", 1000, INT32_MAX,
                                      "a script's work in one tick or request"},
-    [FLAG_MAX_RULES_BYTES] = {"--max-rules-bytes", "SIZE", FLAG_IS_SIZE, FOR_BOTH, "32MiB", 65536,
+    [FLAG_MAX_RULES_BYTES] = {"--max-rules-bytes", "SIZE", FLAG_IS_SIZE, FOR_WORLDS, "32MiB", 65536,
                               GIB, "a script's memory"},
 };
 
@@ -140,10 +147,18 @@ void flags_print_help(FILE *out)
 {
     fputs("Usage: orrery-server [FLAG]...\n"
           "       orrery-server simulate SCENE --ticks N [--every K] [--threads N]\n"
+          "       orrery-server recordings --data DIR\n"
+          "       orrery-server export --data DIR ID FILE\n"
+          "       orrery-server import --data DIR FILE\n"
+          "       orrery-server verify FILE | --data DIR ID\n"
+          "       orrery-server backup --data DIR TO\n"
           "\n"
           "Serves physics rooms over TCP and WebSocket, with a viewer for browsers: the\n"
           "built-in rooms, unless --room is given.\n"
           "`simulate` runs one scene with no network, and prints its state as JSON.\n"
+          "`recordings` lists recordings, `export` and `import` move one as a file, `verify`\n"
+          "simulates one again and compares, and `backup` copies all storage to a new\n"
+          "folder. These are safe while a server runs.\n"
           "\n"
           "Flags (defaults in brackets):\n",
           out);
@@ -151,15 +166,15 @@ void flags_print_help(FILE *out)
         const flag *each = &flags[i];
         if (i == FLAG_MAX_ROOMS)
             fputs("\nLimits (a SIZE is in bytes, KiB, MiB or GiB):\n", out);
-        const int width = 26 - (int)strlen(each->name);
+        const int width = 27 - (int)strlen(each->name);
         fprintf(out, "  %s %-*s %s", each->name, width, each->placeholder, each->help);
         if (each->default_text)
             fprintf(out, " (%s)", each->default_text);
         fputc('\n', out);
     }
     fputs("\n"
-          "  -h, --help                  print this\n"
-          "  --version                   print the release\n"
+          "  -h, --help                   print this\n"
+          "  --version                    print the release\n"
           "\n"
           "Each flag is also a variable, such as ORRERY_PORT; the flag wins. One that may be\n"
           "repeated is a list with commas. ORRERY_SIMD=scalar|sse2|avx2|neon chooses the\n"

@@ -17,6 +17,10 @@ typedef enum flag_id {
     FLAG_RULES,
     FLAG_SECRET_FILE,
     FLAG_INSECURE,
+    FLAG_DATA,
+    FLAG_RECORD,
+    FLAG_KEEP_RECORDINGS_DAYS,
+    FLAG_KEEP_RECORDINGS_BYTES,
     FLAG_THREADS,
     FLAG_TICKS,
     FLAG_EVERY,
@@ -54,7 +58,10 @@ typedef enum flag_kind {
 typedef enum flag_use {
     FOR_SERVING = 1,
     FOR_SIMULATING = 2,
-    FOR_BOTH = FOR_SERVING | FOR_SIMULATING,
+    FOR_VERIFYING = 4,
+    FOR_ARCHIVING = 8, ///< The other commands on storage.
+    FOR_WORLDS = FOR_SERVING | FOR_SIMULATING | FOR_VERIFYING,
+    FOR_STORAGE = FOR_SERVING | FOR_VERIFYING | FOR_ARCHIVING,
 } flag_use;
 
 typedef struct flag {

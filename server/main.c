@@ -46,6 +46,12 @@ static int run(const options *wanted)
         return serve(wanted);
     case MODE_SIMULATE:
         return simulate_on_threads(wanted);
+    case MODE_RECORDINGS:
+    case MODE_EXPORT:
+    case MODE_IMPORT:
+    case MODE_VERIFY:
+    case MODE_BACKUP:
+        return EXIT_FAILURE;
     case MODE_HELP:
         flags_print_help(stdout);
         break;

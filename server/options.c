@@ -6,10 +6,36 @@
 
 #include "flags.h"
 #include "net/directory.h"
+#include "store/store.h"
 
 #define usage_error(error, ...) wire_fail(error, WIRE_CODE(INVALID), __VA_ARGS__)
 
+#define DAY_MS 86400000
+#define MAX_OPERANDS 2
+
+typedef struct command {
+    const char *name;
+    program_mode mode;
+    flag_use use;
+    size_t operand_count;
+    const char *operands;
+} command;
+
+static const command serving = {"serving", MODE_SERVE, FOR_SERVING, 0, NULL};
+
+static const command commands[] = {
+    {"simulate", MODE_SIMULATE, FOR_SIMULATING, 1, "a scene file"},
+    {"recordings", MODE_RECORDINGS, FOR_ARCHIVING, 0, NULL},
+    {"export", MODE_EXPORT, FOR_ARCHIVING, 2, "a recording's id and a file to write"},
+    {"import", MODE_IMPORT, FOR_ARCHIVING, 1, "an exported file"},
+    {"verify", MODE_VERIFY, FOR_VERIFYING, 1, "an exported file, or --data DIR and an id"},
+    {"backup", MODE_BACKUP, FOR_ARCHIVING, 1, "a new folder to write"},
+};
+
 typedef struct parser {
+    const command *command;
+    const char *operands[MAX_OPERANDS];
+    size_t operand_count;
     options *options;
     wire_error *error;
     char *const *environment;
@@ -30,7 +56,7 @@ static const char *find_variable(const parser *self, const char *name)
 
 static bool is_in_use(const parser *self, flag_id id)
 {
-    return flags[id].use & (self->options->mode == MODE_SIMULATE ? FOR_SIMULATING : FOR_SERVING);
+    return flags[id].use & self->command->use;
 }
 
 // Lists
@@ -139,8 +165,9 @@ static bool read_flag(parser *self, const char *argument, const char *next, bool
         return usage_error(self->error, "unknown flag %s", wire_quote(argument).text);
     const char *name = flags[id].name;
     if (!is_in_use(self, id))
-        return usage_error(self->error, "%s is %s for simulate", name,
-                           flags[id].use == FOR_SIMULATING ? "only" : "not");
+        return flags[id].use == FOR_SIMULATING
+                   ? usage_error(self->error, "%s is only for simulate", name)
+                   : usage_error(self->error, "%s is not for %s", name, self->command->name);
 
     const char *text = "true";
     if (argument[length] == '=') {
@@ -156,12 +183,21 @@ static bool read_flag(parser *self, const char *argument, const char *next, bool
     return set_flag(self, id, name, text);
 }
 
+static const command *find_command(const char *name)
+{
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+    return &serving;
+}
+
 static bool read_arguments(parser *self, int argc, char *const *argv)
 {
     options *wanted = self->options;
-    const bool simulating = argc > 1 && strcmp(argv[1], "simulate") == 0;
-    wanted->mode = simulating ? MODE_SIMULATE : MODE_SERVE;
-    for (int i = simulating ? 2 : 1; i < argc; i++) {
+    self->command = find_command(argc > 1 ? argv[1] : "");
+    wanted->mode = self->command->mode;
+    const bool is_serving = self->command == &serving;
+    for (int i = is_serving ? 1 : 2; i < argc; i++) {
         const char *argument = argv[i];
         if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
             wanted->mode = MODE_HELP;
@@ -176,13 +212,13 @@ static bool read_arguments(parser *self, int argc, char *const *argv)
             if (!read_flag(self, argument, i + 1 < argc ? argv[i + 1] : NULL, &took_next))
                 return false;
             i += took_next;
-        } else if (simulating && !wanted->scene_path) {
-            wanted->scene_path = argument;
-        } else if (!simulating && strcmp(argument, "simulate") == 0) {
-            return usage_error(self->error, "simulate must come before any flag");
+        } else if (self->operand_count < self->command->operand_count) {
+            self->operands[self->operand_count++] = argument;
+        } else if (is_serving && find_command(argument) != &serving) {
+            return usage_error(self->error, "%s must come before any flag", argument);
         } else {
             return usage_error(self->error, "unexpected argument %s%s", wire_quote(argument).text,
-                               simulating ? "" : "; to serve a scene, use --room NAME=SCENE");
+                               is_serving ? "; to serve a scene, use --room NAME=SCENE" : "");
         }
     }
     return true;
@@ -284,6 +320,44 @@ static bool read_address(parser *self)
     return true;
 }
 
+static bool read_storage(parser *self)
+{
+    options *wanted = self->options;
+    wanted->data_path = self->texts[FLAG_DATA];
+    wanted->record = self->numbers[FLAG_RECORD];
+    wanted->keep_recordings_ms = self->numbers[FLAG_KEEP_RECORDINGS_DAYS] * DAY_MS;
+    wanted->keep_recordings_bytes = self->numbers[FLAG_KEEP_RECORDINGS_BYTES];
+    if (wanted->data_path)
+        return wanted->data_path[0] || usage_error(self->error, "--data needs a value: DIR");
+    if (self->command->use == FOR_ARCHIVING)
+        return usage_error(self->error, "%s needs --data DIR", self->command->name);
+    return !wanted->record || usage_error(self->error, "--record needs --data DIR");
+}
+
+static bool read_operands(parser *self)
+{
+    options *wanted = self->options;
+    if (self->operand_count < self->command->operand_count)
+        return usage_error(self->error, "%s needs %s", self->command->name,
+                           self->command->operands);
+    const char *first = self->operands[0];
+    tape_id id;
+    wire_error ignored;
+    if (wanted->mode == MODE_SIMULATE) {
+        wanted->scene_path = first;
+    } else if (wanted->mode == MODE_EXPORT) {
+        wanted->recording = first;
+        wanted->file_path = self->operands[1];
+    } else if (wanted->mode == MODE_VERIFY && wanted->data_path &&
+               tape_id_parse(first, &id, &ignored)) {
+        // By its form, since ORRERY_DATA may be set by one who verifies a file.
+        wanted->recording = first;
+    } else {
+        wanted->file_path = first;
+    }
+    return true;
+}
+
 bool options_parse(options *self, int argc, char *const *argv, char *const *environment,
                    wire_error *error)
 {
@@ -307,11 +381,12 @@ bool options_parse(options *self, int argc, char *const *argv, char *const *envi
     self->ticks = numbers[FLAG_TICKS];
     self->every = numbers[FLAG_EVERY];
     self->events = numbers[FLAG_EVENTS];
+    if (!read_storage(&reading) || !read_operands(&reading))
+        return false;
     if (self->mode == MODE_SERVE)
         return read_address(&reading) && read_http_address(&reading);
-    if (!self->scene_path)
-        return usage_error(error, "simulate needs a scene file");
-    return reading.texts[FLAG_TICKS] || usage_error(error, "simulate needs --ticks N");
+    return self->mode != MODE_SIMULATE || reading.texts[FLAG_TICKS] ||
+           usage_error(error, "simulate needs --ticks N");
 }
 
 void options_release(options *self)

@@ -9,6 +9,11 @@
 typedef enum program_mode {
     MODE_SERVE,
     MODE_SIMULATE,
+    MODE_RECORDINGS,
+    MODE_EXPORT,
+    MODE_IMPORT,
+    MODE_VERIFY,
+    MODE_BACKUP,
     MODE_HELP,
     MODE_VERSION,
 } program_mode;
@@ -39,6 +44,15 @@ typedef struct options {
     file_options rooms, templates, scripts;
     /// Null for no authentication.
     const char *secret_path;
+
+    /// Whether to record every room.
+    bool record;
+    uint64_t keep_recordings_ms, keep_recordings_bytes;
+
+    /// Null for no storage.
+    const char *data_path;
+    /// The ID, and the FILE or TO, of a command on storage. `verify` has one and the other is null.
+    const char *recording, *file_path;
 
     // For simulating.
     const char *scene_path;
