@@ -4,6 +4,7 @@ import { invalid } from "./mapping.js";
 // Each matches strings too, so as to pass over what is in them.
 const COMMENT = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|\/\/[^\r\n]*|\/\*[^]*?(?:\*\/|$)/g;
 const TRAILING_COMMA = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|,(?=\s*[\]}])(?<![[{]\s*,)/g;
+const BRACE_OR_KEY = /[{}]|("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?/g;
 
 function decode(bytes: Uint8Array): string {
     // JSON starts with ASCII, so a zero shows UTF-16 that has no byte order mark.
@@ -23,16 +24,41 @@ function blank(match: string): string {
     return match.startsWith('"') || unclosed ? match : match.replace(/[^\r\n]/g, " ");
 }
 
-export function parseScene(file: string | Uint8Array): unknown {
-    const text = (typeof file === "string" ? file : decode(file)).replace(/^\uFEFF/, "");
+function placeOf(text: string, offset: number): string {
+    const lines = text.slice(0, offset).split(/\r\n?|\n/);
+    return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+}
+
+function parseJson(json: string): unknown {
     try {
-        return JSON.parse(text.replace(COMMENT, blank).replace(TRAILING_COMMA, blank));
+        return JSON.parse(json);
     } catch (error) {
         const { message } = error as SyntaxError;
         const at = /(?: in JSON)? at position (\d+).*/.exec(message);
         if (!at) throw invalid("the scene is not JSON", message);
-        const lines = text.slice(0, Number(at[1])).split(/\r\n?|\n/);
-        const column = (lines.at(-1)?.length ?? 0) + 1;
-        throw invalid(`line ${lines.length}, column ${column}`, message.slice(0, at.index));
+        throw invalid(placeOf(json, Number(at[1])), message.slice(0, at.index));
     }
+}
+
+/** `JSON.parse` would drop all but the last without a word. */
+function refuseRepeatedKeys(json: string): void {
+    const objects: Set<unknown>[] = [];
+    for (const { 0: token, 1: quoted, 2: colon, index } of json.matchAll(BRACE_OR_KEY)) {
+        if (token === "{") objects.push(new Set());
+        if (token === "}") objects.pop();
+        if (!quoted || !colon) continue;
+        const key: unknown = JSON.parse(quoted);
+        if (objects.at(-1)?.has(key)) {
+            throw invalid(placeOf(json, index), `${quoted.slice(0, 64)} is given twice`);
+        }
+        objects.at(-1)?.add(key);
+    }
+}
+
+export function parseScene(file: string | Uint8Array): unknown {
+    const text = (typeof file === "string" ? file : decode(file)).replace(/^\uFEFF/, "");
+    const json = text.replace(COMMENT, blank).replace(TRAILING_COMMA, blank);
+    const scene = parseJson(json);
+    refuseRepeatedKeys(json);
+    return scene;
 }

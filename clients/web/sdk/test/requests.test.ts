@@ -171,5 +171,7 @@ test("a scene file reads alike however it was saved, and a fault has its line", 
     }
     const faulty = `{\r\n  "sleep": true\r\n  "bodies": []}`;
     await refused(client.createRoom("faulty", faulty), "invalid", /^line 3, column 3: /);
+    const twice = `{"bodies": [{"name": "}"}, {"name": "b"}],\n"bodies": []}`;
+    await refused(client.createRoom("twice", twice), "invalid", /^line 2, column 1: "bodies" is/);
     await refused(client.createRoom("binary", Uint8Array.of(0x89, 0x50)), "invalid", /UTF-8/);
 });

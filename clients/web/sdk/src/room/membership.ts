@@ -228,7 +228,6 @@ export class Membership {
             unitsPerMetre: this.info.unitsPerMetre,
             gravity: this.gravity,
             precision: joined.precision,
-            velocities: this.terms.join.velocities ?? false,
             interpolationDelayMs: this.terms.interpolationDelayMs,
             tick: Number(reply.tick),
             paused: this.info.state === "paused",

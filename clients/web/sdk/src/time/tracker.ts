@@ -19,7 +19,6 @@ const FLOAT_ROUNDING = 2 ** -22;
 /** The times and the tick are those of the join. */
 export interface TrackerSettings extends StreamSettings, RenderSettings, World, Exchange {
     paused: boolean;
-    velocities?: boolean;
 }
 
 /** All times are milliseconds on one clock that never jumps. */
