@@ -21,8 +21,8 @@ export class Selection {
         keys.bind("Escape", "Select none", () => {
             this.select(undefined);
         });
-        keys.bind("V", "Look from above, or not", this.toggleView);
-        keys.bind("F", "Follow the selected body", this.toggleFollowing);
+        keys.bind("V", "Look from above", this.toggleView);
+        keys.bind("F", "Follow the selection", this.toggleFollowing);
         keys.bind("C", "Show everything", this.reframe);
         onClick(context, "top-view", this.toggleView);
         onClick(context, "follow", this.toggleFollowing);

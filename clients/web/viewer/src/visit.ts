@@ -12,7 +12,7 @@ import { Steering } from "./play/steering.js";
 import { offerTimeControls } from "./play/time.js";
 import { Selection } from "./selection.js";
 
-const HINT_MS = 12_000;
+const HINT_MS = 6000;
 
 /** `dial` opens another connection as the same user. */
 export function startVisit(context: Context, dial: () => Promise<Client>): void {
@@ -70,12 +70,13 @@ function showFurniture(context: Context): void {
 
     const canvas = find("canvas");
     canvas.focus();
-    // After a click the space bar should jump, and not press the same button again.
+    // After a click the space bar should jump, and not press the same button again. This comes
+    // before the button acts, so that a dialog gives the focus back to the canvas too.
     const giveBackKeys = ({ detail }: MouseEvent) => {
-        if (detail > 0 && !document.querySelector("dialog[open]")) canvas.focus();
+        if (detail > 0) canvas.focus();
     };
     for (const id of ["bar", "cameras", "foot"]) {
-        find(id).addEventListener("click", giveBackKeys, { signal });
+        find(id).addEventListener("click", giveBackKeys, { signal, capture: true });
     }
     signal.addEventListener("abort", () => {
         stage?.show(undefined);
@@ -98,9 +99,10 @@ function hintFor({ room }: Context, steers: boolean): string {
 
 /** It stays until a while after the user first does something. */
 function showHint(context: Context, steers: boolean): void {
-    const { signal, stage } = context;
+    const { room, signal, stage } = context;
     const hint = find("hint");
-    fill(hint, hintFor(context, steers));
+    fill(find("about"), room.info.metadata.description ?? "");
+    fill(find("advice"), hintFor(context, steers));
     hint.classList.toggle("faded", stage === undefined);
     const fadeLater = () =>
         setTimeout(() => {

@@ -21,7 +21,7 @@ export class Details {
         const toggle = () => {
             this.setOpen(this.panel.hidden);
         };
-        keys.bind("I", "Show or hide the details", toggle);
+        keys.bind("I", "Show the details", toggle);
         onClick(context, "toggle-details", toggle);
         this.next.addEventListener("click", selection.selectNext);
         find("inspector").replaceChildren(make("dl", ""), this.next);

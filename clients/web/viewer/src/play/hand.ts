@@ -2,7 +2,7 @@
 import type { Body } from "@orrery/client";
 import { Vector3 } from "three";
 import { type Context, isBallGame, onClick } from "../context.js";
-import { fill, find, icon, setPressed } from "../dom.js";
+import { fill, find, icon, setPressed, terms } from "../dom.js";
 import type { Keys } from "../keys.js";
 import { complain } from "../notices.js";
 import type { Details } from "../panels/details.js";
@@ -24,6 +24,20 @@ const FLICK_S = 0.22;
 // The longest arrow, and that of a key, against the radius of the action.
 const MAX_ARROW = 1;
 const KEY_ARROW = 0.25;
+
+const PLAY_GESTURES = [
+    ["Click or tap", "Throw, drop or inspect"],
+    ["Drag a body", "Flick it that way"],
+    ["Drag elsewhere", "Turn the camera"],
+] as const;
+const WATCH_GESTURES = [
+    ["Click or tap", "Select a body"],
+    ["Drag", "Turn the camera"],
+] as const;
+const CAMERA_GESTURES = [
+    ["Wheel, pinch", "Zoom"],
+    ["Shift-drag, two fingers", "Move the camera"],
+] as const;
 
 interface Press {
     readonly start: PointerEvent;
@@ -52,6 +66,8 @@ export class Hand {
         this.missiles = this.acts && stage ? new Missiles(room, stage) : undefined;
         find("tools").hidden = !this.missiles;
         if (this.missiles) this.offerTools(this.missiles, keys);
+        const gestures = [...(this.acts ? PLAY_GESTURES : WATCH_GESTURES), ...CAMERA_GESTURES];
+        fill(find("gestures"), ...terms(gestures));
 
         find("canvas").addEventListener("pointerdown", this.begin, { signal });
         addEventListener("pointermove", this.move, { signal });
@@ -182,14 +198,15 @@ export class Hand {
     }
 
     private click(event: PointerEvent): void {
-        const { stage } = this.context;
+        const { stage, room } = this.context;
         if (!stage) return;
         const hit = this.pick(event);
         if (this.tool === "inspect") {
             // The ground is everywhere, so a click on it selects nothing.
             const body = hit?.body?.shapes.some(({ plane }) => plane) ? undefined : hit?.body;
             this.selection.select(body);
-            if (body) this.details.setOpen(true);
+            // In a match, a thumb that misses the stick must not bring a panel over it.
+            if (body && (this.acts || room.role === "spectator")) this.details.setOpen(true);
             return;
         }
         const { clientX: x, clientY: y } = event;

@@ -24,6 +24,8 @@ const WAYS = new Map<string, readonly [right: number, forward: number]>([
 const DEFAULT_MAX_SPEED_M_S = 8;
 // A character that is left alone for this long is let go, so that another tab can take it.
 const IDLE_MS = 1500;
+// `drive` sends one command a tick, and keeps any other for its next call.
+const SECOND_STOP_MS = 200;
 
 export class Steering {
     private readonly characters = new Set<Body>();
@@ -113,8 +115,13 @@ export class Steering {
 
     private stop(nowMs?: number): void {
         const { room } = this.context;
-        if (!this.driven || room.closed) return;
-        room.drive(this.driven.id, { velocity: [0, 0, 0] }, nowMs);
+        const { driven } = this;
+        if (!driven || room.closed) return;
+        room.drive(driven.id, { velocity: [0, 0, 0] }, nowMs);
+        setTimeout(() => {
+            const isLeft = this.driven !== driven || document.hidden;
+            if (isLeft && !room.closed) room.drive(driven.id, { velocity: [0, 0, 0] });
+        }, SECOND_STOP_MS);
     }
 
     private readonly halt = (): void => {
