@@ -7,6 +7,7 @@
 #include "log.h"
 #include "net/connection.h"
 #include "room/allowance.h"
+#include "room/tape_mail.h"
 
 static const wire_error shutting_down = {.code = WIRE_CODE(SHUTTING_DOWN),
                                          .message = "the server is shutting down"};
@@ -156,6 +157,9 @@ void hub_flush(hub *self)
             break;
         case MAIL_PARCEL:
             output_deliver((parcel *)each);
+            break;
+        case MAIL_TAPE:
+            tape_mail_destroy((tape_mail *)each);
             break;
         case MAIL_ROOM_ENDED:
             close_room(self, hosted_room_that_ended(each));

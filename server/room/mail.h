@@ -18,6 +18,7 @@
 typedef enum mail_kind {
     MAIL_REQUEST,    ///< A `room_request`.
     MAIL_PARCEL,     ///< A `parcel`.
+    MAIL_TAPE,       ///< A `tape_mail`.
     MAIL_ROOM_ENDED, ///< Follows all else from a room. Its host sends this.
 } mail_kind;
 
@@ -118,6 +119,8 @@ typedef struct room_request {
     world_warnings warnings;
     /// It is a command for a future tick. Its answer comes then, on a request of the room's making.
     bool is_held;
+    /// Its reply must wait until every `tape_mail` that the room has sent before it is safe.
+    bool awaits_storage;
     bool refused;
     wire_error error;
 } room_request;

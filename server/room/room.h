@@ -8,6 +8,7 @@
 #include "room/mail.h"
 #include "room/name_hash.h"
 #include "room/tick_clock.h"
+#include "store/store.h"
 #include "world/world.h"
 
 typedef struct room room;
@@ -18,6 +19,13 @@ typedef struct room_settings {
     bool paused;
     /// Such a room closes when it is empty, even if its scene does not say so.
     bool is_from_template;
+    /// These two are only stored, for `recovered_room`. The name may be null, and is not copied.
+    const char *template_name;
+    bool is_pooled;
+    /// Either needs `make_tape_id`. The room takes no notice of what its scene says of them.
+    bool is_persistent, is_recorded;
+    /// Null on a server without storage.
+    tape_id (*make_tape_id)(void *user);
     /// For each player, unless the scene has a rate of its own.
     uint64_t max_command_rate, max_command_burst;
     /// The processor time that the calling thread has had. If it is null, queries are not timed.
@@ -26,6 +34,9 @@ typedef struct room_settings {
     void (*warn)(void *user, const char *text);
     void *user;
 } room_settings;
+
+/// Fails with UNSUPPORTED if the scene is `persistent` or says `record`, and there is no storage.
+bool room_check_scene(const world *simulated, bool has_storage, wire_error *error);
 
 /// The room has the use of the world until it is destroyed. Returns null if memory is out.
 room *room_create(world *simulated, const room_settings *settings, uint64_t now_ns);
@@ -40,9 +51,18 @@ void room_take_turn(room *self, mail_queue *inbox, orr_workspace *workspace, uin
 /// Returns when the next turn is due, or UINT64_MAX if only a request can give it work.
 uint64_t room_end_turn(room *self, uint64_t now_ns);
 
+// Storage. Call these before a turn, and only for a room that has sent a `tape_mail`.
+
+/// It stops gathering pieces and, if it is persistent, refuses what would have to be durable.
+void room_lose_storage(room *self, const wire_error *cause);
+
+/// If it had lost storage, its next turn sends a checkpoint that is `after_gap`.
+void room_regain_storage(room *self);
+
 // Ending
 
-/// Ends the room, unless it has ended already.
+/// Ends the room, unless it has ended already. Give it one more turn, for its last pieces. Unless
+/// the code is ROOM_CLOSED, a persistent room expects to be recovered.
 void room_end(room *self, const wire_error *reason);
 
 /// Null until the room is closed or fails. It then takes no more turns.
@@ -61,7 +81,9 @@ typedef struct room_status {
     world_info world;
     bool has_rules;
     Orrery__V1__RoomState state;
-    bool has_ended;
+    bool has_ended, is_persistent;
+    /// Empty unless it is being recorded.
+    tape_id recording;
     /// A `capacity` of 0 is no limit.
     uint32_t players, capacity, spectators, step_time_us;
     /// How many joins of players it has answered, and how often somebody has come or left.
@@ -79,7 +101,8 @@ void room_hash_players(const room *self, uint64_t *hashes);
 /// Fills in `tick_age_us`, if the room's clock runs, and returns the tick.
 uint64_t room_status_time(const room_status *status, uint64_t now_ns, Orrery__V1__Pong *pong);
 
-/// Everything but the name and the template. A parked room's tick comes from the time.
+/// Everything but the name, the template and the recording. A parked room's tick comes from the
+/// time.
 Orrery__V1__RoomInfo room_status_info(const room_status *status, uint64_t now_ns);
 
 #endif

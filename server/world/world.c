@@ -150,6 +150,7 @@ world *world_begin(const Orrery__V1__Scene *scene, const world_settings *setting
                     .store = settings->store,
                     .kind = scene->system,
                     .persistent = scene->persistent,
+                    .record = scene->record,
                     .tick_rate = scene->tick_rate,
                     .units_per_metre = scene->units_per_metre};
     registry_init(&self->bodies, &self->memory, &orrery__v1__added_body__descriptor);
@@ -318,6 +319,7 @@ world_info world_describe(const world *self)
         .metadata = self->metadata,
         .gravity = self->gravity,
         .persistent = self->persistent,
+        .record = self->record,
         .rules = self->rules_name,
         .triangles = self->triangles,
         .memory_bytes = self->memory.used_bytes,

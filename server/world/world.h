@@ -118,7 +118,7 @@ typedef struct world_info {
     world_metadata metadata;
     orr_vec3 gravity;
     /// As in the scene. The name may be null, and lasts as long as the world.
-    bool persistent;
+    bool persistent, record;
     const char *rules;
 } world_info;
 

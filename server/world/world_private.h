@@ -68,7 +68,7 @@ struct world {
     /// The scene, packed, less all that can change. The name of its rules, if any, follows it.
     wire_bytes settings;
     const char *rules_name;
-    bool persistent;
+    bool persistent, record;
     /// What the engine's last save took.
     size_t saved_system_bytes;
     world_observer *observer;
