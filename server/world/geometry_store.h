@@ -14,6 +14,7 @@ typedef struct geometry_store geometry_store;
 
 /// It never changes, and is freed when its last holder drops it.
 typedef struct stored_geometry {
+    /// Null if it is only kept, for mirrors.
     orr_geometry *built;
     /// The field of `Shape` that it was given in, and that field's bytes from its length on.
     Orrery__V1__Shape__GeometryCase field;
@@ -48,6 +49,12 @@ geometry_store_totals geometry_store_get_totals(geometry_store *self);
 orr_status geometry_store_hold(geometry_store *self, const Orrery__V1__Shape *shape,
                                const orr_geometry_def *def, size_t limit_bytes,
                                stored_geometry **held, orr_error *error);
+
+/// For mirrors: holds the geometry of a packed `Shape` without building it, so the store must be
+/// one that no simulated world uses. Any bytes are safe. Returns null with INVALID, or with LIMIT
+/// if reading them would take more than `limit_bytes`.
+stored_geometry *geometry_store_keep(geometry_store *self, wire_bytes shape, size_t limit_bytes,
+                                     wire_error *error);
 
 /// Holds the geometry with that digest. Returns null if the store has none.
 stored_geometry *geometry_store_find(geometry_store *self,
