@@ -384,7 +384,7 @@ static void frames_stay_whole_however_reads_and_writes_are_cut(void **state)
         fake_channel *client = open_websocket();
         talker *member = &client->talker;
         talker_greet(member);
-        char text[16];
+        char text[32];
         for (int i = 0; i < 200; i++) {
             fake_channel_let_read(client, random_below(&seed, 4) ? random_below(&seed, 5) : 500);
             tell(member, "%s", i % 2 ? "'leave': {}" : "'join': {'room': 'room'}");
