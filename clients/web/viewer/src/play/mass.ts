@@ -30,15 +30,15 @@ function volumeOf({ sphere, box, capsule, ellipsoid, cylinder, cone, hull, mesh 
 function areaOf({ sphere, circle, box, capsule, oval, outline }: Shape): number {
     const { radius = 0, halfHeight = 0 } = { ...sphere, ...circle, ...capsule };
     if (radius > 0) return Math.PI * radius ** 2 + 4 * radius * halfHeight;
-    if (box) return 4 * product(box.halfExtents?.slice(0, 2));
-    if (oval) return Math.PI * product(oval.radii?.slice(0, 2));
+    if (box) return 4 * product(box.halfExtents.slice(0, 2));
+    if (oval) return Math.PI * product(oval.radii.slice(0, 2));
     const ends = outline?.edges?.flatMap(({ to = [] }) => to.slice(0, 2)) ?? [];
     const arc = outline?.edges?.reduce((most, edge) => Math.max(most, edge.radius ?? 0), 0) ?? 0;
     // The two ends of a half disc have no box.
     return FILL * boxSize([...(outline?.points ?? []), ...ends], 2) || arc ** 2;
 }
 
-function product(numbers: readonly number[] = [0]): number {
+function product(numbers: readonly number[]): number {
     return numbers.reduce((a, b) => a * b, 1);
 }
 
