@@ -156,6 +156,15 @@ static void archive_state(orr_system *system, archive *file)
     }
 }
 
+// Only the caches knew what a sleeper rests on, so it would not notice if that went.
+static void wake_sleeper(orr_system *system, archive *file, uint32_t body)
+{
+    (void)file;
+    if (system->bodies.items[body].island) {
+        disturb(system, body);
+    }
+}
+
 // The caches come last, so a reader of another revision can simply stop before them.
 static void archive_system(orr_system *system, archive *file, uint32_t revision)
 {
@@ -165,6 +174,8 @@ static void archive_system(orr_system *system, archive *file, uint32_t revision)
     if (file->status == ORR_OK && revision == orr_simulation_revision()) {
         system->ops->archive_caches(system, file);
         archive_require(file, !archive_reading(file) || file->at == file->size);
+    } else {
+        archive_each(system, file, &system->body_slots, wake_sleeper);
     }
 }
 

@@ -46,7 +46,7 @@ typedef struct world_geometry_source {
 /// if the world is over one in `settings`. It trusts nothing in them. `source` may be null.
 ///
 /// `*is_exact` is false if they are of another `orr_simulation_revision`: all is then where it
-/// was, but later ticks and hashes differ from the original's.
+/// was, but sleeping bodies wake, and later ticks and hashes differ from the original's.
 ///
 /// The world has no rules until `rules_resume`. Its revisions start afresh, so each stream needs a
 /// keyframe, and so does the past that a ray can be cast into.

@@ -142,7 +142,8 @@ ORR_API uint64_t orr_system_hash(const orr_system *system);
 ORR_API orr_status orr_system_save(orr_system *system, void *bytes, size_t capacity, size_t *size);
 
 /// Makes a system that goes on, bit for bit, as the saved one would. Bytes from another simulation
-/// revision restore without their solver caches. `allocator` and `error` may be null.
+/// revision restore without their solver caches, and sleepers wake to find their contacts again.
+/// `allocator` and `error` may be null.
 ORR_API orr_status orr_system_restore(const void *bytes, size_t size,
                                       const orr_allocator *allocator, orr_system **system,
                                       orr_error *error);

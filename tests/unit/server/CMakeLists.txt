@@ -32,6 +32,17 @@ target_compile_definitions(test_server_options PRIVATE
   SERVER_MANUAL="${PROJECT_SOURCE_DIR}/docs/server.md")
 target_include_directories(test_world_level_rooms PRIVATE "${PROJECT_SOURCE_DIR}/engine")
 
+add_library(checkpoint_tools OBJECT checkpoints.c churn.c)
+orrery_target(checkpoint_tools)
+target_include_directories(checkpoint_tools PRIVATE
+  "${PROJECT_SOURCE_DIR}/tests" "${PROJECT_SOURCE_DIR}/engine")
+target_link_libraries(checkpoint_tools PUBLIC world_fixture)
+foreach(topic checkpoint damage)
+  target_link_libraries(test_world_${topic} PRIVATE checkpoint_tools)
+endforeach()
+target_compile_definitions(test_world_checkpoint PRIVATE
+  ORRERY_SAMPLES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+
 add_library(far_player OBJECT far_player.c)
 orrery_target(far_player)
 target_link_libraries(far_player PUBLIC server_rig orrery::client)
