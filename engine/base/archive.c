@@ -16,6 +16,13 @@ static uint32_t word_at(const uint8_t *bytes)
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
+static void put_word(uint8_t *bytes, uint32_t word)
+{
+    const uint8_t ordered[] = {(uint8_t)word, (uint8_t)(word >> 8), (uint8_t)(word >> 16),
+                               (uint8_t)(word >> 24)};
+    memcpy(bytes, ordered, sizeof ordered);
+}
+
 bool archive_require(archive *file, bool holds)
 {
     if (!holds && file->status == ORR_OK) {
@@ -40,9 +47,7 @@ void archive_u32(archive *file, uint32_t *value)
     } else if (file->mode == ARCHIVE_READ) {
         *value = archive_require(file, fits) ? word_at(file->input + file->at) : 0;
     } else if (fits) {
-        for (size_t i = 0; i < 4; i++) {
-            file->output[file->at + i] = (uint8_t)(*value >> (8 * i));
-        }
+        put_word(file->output + file->at, *value);
     }
     file->at += 4;
 }
@@ -67,8 +72,24 @@ void archive_bool(archive *file, bool *value)
     }
 }
 
+// Most of a save is floats, so room is checked once for each run.
+static void write_floats(archive *file, const char *values, size_t count)
+{
+    uint8_t *out = file->at + 4 * count <= file->size ? file->output + file->at : NULL;
+    for (size_t at = 0; out && at < 4 * count; at += 4) {
+        uint32_t bits;
+        memcpy(&bits, values + at, sizeof bits);
+        put_word(out + at, bits);
+    }
+    file->at += 4 * count;
+}
+
 void archive_floats(archive *file, void *values, size_t count)
 {
+    if (file->mode == ARCHIVE_WRITE) {
+        write_floats(file, values, count);
+        return;
+    }
     for (char *at = values; count > 0; count--, at += sizeof(float)) {
         uint32_t bits;
         memcpy(&bits, at, sizeof bits);

@@ -14,8 +14,8 @@ typedef struct geometry_entry {
 
 // Writing finds its entries by digest, in open addressing. Reading has them by number.
 typedef struct geometry_table {
-    uint32_t count, capacity;
-    uint32_t shared_count; ///< Of the entries, when writing.
+    uint32_t count, capacity; ///< The capacity is a power of 2.
+    uint32_t shared_count;    ///< Of the entries, when writing.
     geometry_entry entries[];
 } geometry_table;
 
@@ -26,9 +26,9 @@ static size_t table_bytes(uint32_t capacity)
 
 static geometry_entry *entry_of(geometry_table *table, const orr_geometry *geometry)
 {
-    size_t at = geometry->digest % table->capacity;
+    size_t at = geometry->digest & (table->capacity - 1);
     while (table->entries[at].geometry && table->entries[at].geometry != geometry) {
-        at = (at + 1) % table->capacity;
+        at = (at + 1) & (table->capacity - 1);
     }
     return &table->entries[at];
 }

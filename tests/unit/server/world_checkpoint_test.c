@@ -387,10 +387,12 @@ static void a_rope_that_is_refused_half_made_changes_nothing_in_a_room_with_terr
 {
     (void)state;
     world *room = busy_world(CHURN_PARTICLES);
-    apply(room, JSON({"spawn": {"name": "line-3", "mass": 1}}));
+    apply(room, JSON({"spawn" : {"name" : "line-3", "mass" : 1}}));
     step(room, 5);
-    COMMAND_REFUSED(room, NAME_TAKEN, "add_rope: knot 3",
-                    {"add_rope": {"name": "line", "start": {"body": "ball"}, "end": {"position": [0, 5, 0]}}});
+    COMMAND_REFUSED(room, NAME_TAKEN, "add_rope: knot 3", {
+        "add_rope" :
+            {"name" : "line", "start" : {"body" : "ball"}, "end" : {"position" : [ 0, 5, 0 ]}}
+    });
 }
 
 static void the_hash_tells_owners_and_shared_bodies_apart(void **state)
@@ -404,7 +406,7 @@ static void the_hash_tells_owners_and_shared_bodies_apart(void **state)
         "{\"set_body\": {\"body\": 1, \"owner\": \"\"}}",
     };
     for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
-        world *room = make_world(JSON({"bodies": [{ROUND}, {ROUND}]}));
+        world *room = make_world(JSON({"bodies" : [ {ROUND}, {ROUND} ]}));
         apply(room, changes[i]);
         for (size_t other = 0; other < i; other++)
             assert_int_not_equal(world_hash(room), world_hash(the.worlds[other]));
@@ -496,8 +498,8 @@ static void a_checkpoint_with_its_geometry_apart_does_not_grow_with_the_terrain(
 static world *restore_as_of_another_revision(wire_bytes saved)
 {
     bool is_exact = true;
-    world *copy = keep(
-        world_restore(of_another_revision(saved), NULL, &the.settings, &is_exact, &the.error));
+    world *copy =
+        keep(world_restore(of_another_revision(saved), NULL, &the.settings, &is_exact, &the.error));
     assert_false(is_exact);
     return copy;
 }
@@ -533,9 +535,26 @@ static void sleepers_of_another_revision_stay_put_and_fall_when_their_support_go
 {
     (void)state;
     static const char *const scenes[] = {
-        JSON({"bodies": [GROUND, {"position": [0, 0.5, 0], "motion": "static", CUBIC}, {"position": [0, 1.5, 0], CUBIC}]}),
-        JSON({PARTICLES, "bodies": [GROUND, {"position": [0, 0.5, 0], "motion": "static", CUBIC}, {"position": [0, 1.5, 0], "mass": 1, ROUND}]}),
-        JSON({PLANAR, "bodies": [GROUND, {"position": [0, 0.5, 0], "motion": "static", CUBIC}, {"position": [0, 1.5, 0], CUBIC}]}),
+        JSON({
+            "bodies" : [
+                GROUND, {"position" : [ 0, 0.5, 0 ], "motion" : "static", CUBIC},
+                {"position" : [ 0, 1.5, 0 ], CUBIC}
+            ]
+        }),
+        JSON({
+            PARTICLES,
+            "bodies" : [
+                GROUND, {"position" : [ 0, 0.5, 0 ], "motion" : "static", CUBIC},
+                {"position" : [ 0, 1.5, 0 ], "mass" : 1, ROUND}
+            ]
+        }),
+        JSON({
+            PLANAR,
+            "bodies" : [
+                GROUND, {"position" : [ 0, 0.5, 0 ], "motion" : "static", CUBIC},
+                {"position" : [ 0, 1.5, 0 ], CUBIC}
+            ]
+        }),
     };
     for (size_t i = 0; i < 2 * sizeof scenes / sizeof *scenes; i++) {
         world *original = make_world(scenes[i / 2]);
@@ -545,7 +564,7 @@ static void sleepers_of_another_revision_stay_put_and_fall_when_their_support_go
         if (i % 2)
             step_until_asleep(copy);
         assert_near(state_of(copy, 3).position.y, state_of(original, 3).position.y, 0.002);
-        apply(copy, JSON({"remove": {"body": 2}}));
+        apply(copy, JSON({"remove" : {"body" : 2}}));
         step(copy, TICKS);
         assert_near(state_of(copy, 3).position.y, 0.5, 0.02);
     }
@@ -578,7 +597,7 @@ static void every_stored_sample_restores_with_or_without_its_caches(void **state
     (void)state;
     for (int i = 0; i < CHURN_KINDS * WORLD_FORMAT_VERSION; i++) {
         world *fresh = busy_world(i % CHURN_KINDS);
-        apply(fresh, JSON({"set_game_state": {"key": "score", "json": "[2, 1]"}}));
+        apply(fresh, JSON({"set_game_state" : {"key" : "score", "json" : "[2, 1]"}}));
         step(fresh, SAMPLE_TICK);
         const wire_bytes sample = read_sample(i % CHURN_KINDS, 1 + i / CHURN_KINDS, fresh);
         bool is_exact = false;

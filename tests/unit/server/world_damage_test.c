@@ -1,6 +1,4 @@
 // Checkpoints that are damaged, forged, too new or too large: an error or a sound world, always.
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "unit/server/checkpoints.h"
@@ -221,8 +219,9 @@ static void use(world *room, uint64_t *seed)
         revision = world_revision(room);
         Orrery__V1__Reply reply = ORRERY__V1__REPLY__INIT;
         world_query(room, churn_query(room, seed), &the.arena, &reply, &the.error);
+        uint32_t id = 0;
         for (int i = 0; i < tick; i++)
-            try_command(room, churn_command(room, seed));
+            world_apply(room, churn_command(room, seed), &id, &the.error);
         if (!world_step(room, the.workspace, NULL, NULL, &the.error)) {
             assert_int_equal(the.error.code, WIRE_CODE(ROOM_FAILED));
             break;
@@ -237,9 +236,7 @@ static void a_forged_checkpoint_is_refused_or_gives_a_world_that_can_be_used(voi
     enum {
         FORGERIES = 300
     };
-    const char *first = getenv("FIRST");
-    for (uint64_t round = first ? strtoull(first, NULL, 10) : 0; round < rounds(CHURN_KINDS); round++) {
-        if (first) fprintf(stderr, "round %d\n", (int)round);
+    for (uint64_t round = 0; round < rounds(CHURN_KINDS); round++) {
         uint64_t seed = round;
         const wire_bytes saved = save_after_churn((int)(round % CHURN_KINDS), round);
         size_t refused = 0;
