@@ -45,6 +45,7 @@ target_link_libraries(orrery_scenes PUBLIC orrery_rules PRIVATE orrery_proto_jso
 # Rooms: no sockets, clock or files, and so no libuv.
 file(GLOB room_sources CONFIGURE_DEPENDS room/*.c)
 server_library(orrery_room ${room_sources})
+target_include_directories(orrery_room SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_link_libraries(orrery_room PUBLIC orrery_rules)
 
 # The scheduler and its threads. They know nothing of rooms.

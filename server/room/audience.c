@@ -158,6 +158,23 @@ bool audience_note_events(audience *self)
     return self->listeners == 0 || event_log_append(&self->log, events, count);
 }
 
+/// They all follow, so that their keyframes are within the same budget as newcomers' are.
+static void restart_streams(audience *self)
+{
+    while (!LIST_EMPTY(&self->shared))
+        stream_move(LIST_FIRST(&self->shared), &self->following);
+    for (stream *each = LIST_FIRST(&self->following); each; each = LIST_NEXT(each, link))
+        stream_restart(each);
+}
+
+bool audience_feed(audience *self, const mirror_input *input, wire_error *error)
+{
+    const bool fed = mirror_feed(self->world, input, error);
+    if (!fed || input->snapshot->keyframe)
+        restart_streams(self);
+    return fed && (audience_note_events(self) || fail_for_memory(error));
+}
+
 // Messages
 
 bool audience_send(audience *self, const Orrery__V1__ServerMessage *message,

@@ -11,7 +11,7 @@
 #include "room/interest.h"
 #include "room/parcel.h"
 #include "room/stream_gate.h"
-#include "world/world.h"
+#include "world/mirror.h"
 
 typedef struct member_settings {
     void *client;
@@ -56,6 +56,7 @@ typedef struct audience {
     /// Empty while nobody wants events.
     event_log log;
     uint32_t listeners;
+    LIST_HEAD(, tap) taps;
     /// At most one shared stream has each format. Those that follow are in order of service.
     stream_list shared, following;
     /// What has been spent on keyframes and on laggards, and is not yet paid off at `debt_tick`.
@@ -101,6 +102,9 @@ bool audience_dismiss(audience *self, room_member *member, const wire_error *rea
 /// Call it after each step. Returns false if memory is out.
 bool audience_note_events(audience *self);
 
+/// For the audience of a mirror: `mirror_feed`, and what follows from it for streams.
+bool audience_feed(audience *self, const mirror_input *input, wire_error *error);
+
 /// Sends the snapshots that are due. Returns false if memory is out.
 bool audience_publish(audience *self, bool paused, mail_queue *outbox);
 
@@ -111,7 +115,7 @@ void audience_send_last_events(audience *self, room_member *member, bool paused,
 /// The same for all, once the room has ended. If it has `failed`, no states go with the events.
 void audience_finish(audience *self, bool paused, bool failed, mail_queue *outbox);
 
-/// The next tick at which a running room owes a snapshot, or UINT64_MAX.
+/// The next tick at which a running room owes a snapshot or a frame, or UINT64_MAX.
 uint64_t audience_next_tick(const audience *self);
 
 #endif

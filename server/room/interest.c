@@ -152,3 +152,8 @@ void interest_note_sent(interest *self, const Orrery__V1__Snapshot *snapshot)
     states.compact = snapshot->compact;
     budget_charge(&self->budget, orrery__v1__snapshot__get_packed_size(&states));
 }
+
+void interest_forget_touches(interest *self)
+{
+    touch_filter_release(&self->touches);
+}

@@ -61,4 +61,7 @@ bool interest_changes(interest *self, const interest_request *request, wire_aren
 /// Call it with the snapshot once its states are encoded, so that they count against the budget.
 void interest_note_sent(interest *self, const Orrery__V1__Snapshot *snapshot);
 
+/// For a keyframe that does not follow from what the client has been told.
+void interest_forget_touches(interest *self);
+
 #endif

@@ -1,25 +1,8 @@
 // Decides which streams get a snapshot now, and moves members between them.
-//
-// Shared streams go first. Keyframes and laggards then share fixed budgets, so that neither a crowd
-// of newcomers nor a crowd of slow clients holds up those who are watching.
-#include "room/access.h"
-#include "room/stream.h"
+// Shared streams go first.
+#include "room/publication.h"
+#include "room/tap.h"
 
-/// Keyframes take this much a second on average, with each byte counted for each receiver.
-#define KEYFRAME_BYTES_PER_S (128u << 20)
-/// They wait while more than this is owed, so that ordinary joins never do.
-#define KEYFRAME_BURST_BYTES (4u << 20)
-/// One keyframe goes to as many as fit in this, which takes a socket loop about 10 ms to write.
-#define KEYFRAME_BATCH_BYTES (12u << 20)
-/// Encoding a keyframe costs about as much as writing it to this many clients.
-#define KEYFRAME_ENCODING_WEIGHT 12
-/// Bodies encoded for laggards: about a fifth of a core.
-#define LAGGARD_BODIES_PER_S 1000000
-#define LAGGARD_BURST_BODIES 25000
-/// Bodies in interests' views, beyond the first few of each.
-#define VIEW_BODIES_PER_S 2000000
-#define VIEW_BURST_BODIES 50000
-#define FREE_BODIES_PER_VIEW 256
 /// A laggard goes back to the shared stream once it has kept up for this long. The frame that takes
 /// it back may be what makes it fall behind, so each relapse within its probation doubles the time.
 #define KEEP_UP_MS 250
@@ -28,21 +11,6 @@
 /// A compact keyframe waits this long to go with the shared stream's next snapshot. Otherwise the
 /// predictor's state has to follow it.
 #define KEYFRAME_WAIT_MS 50
-
-// One round of snapshots.
-typedef struct publication {
-    audience *audience;
-    mail_queue *outbox;
-    uint64_t tick;
-    bool paused;
-    /// Whether removed things have to be forgotten soon.
-    bool history_is_heavy;
-} publication;
-
-static room_member *first_member(const stream *of)
-{
-    return LIST_FIRST(&of->members);
-}
 
 static bool is_due(const publication *now, const stream *candidate)
 {
@@ -56,25 +24,6 @@ static bool is_due(const publication *now, const stream *candidate)
         stream_unsent_events(candidate, &now->audience->log) > EVENT_LOG_FLUSHED)
         return true;
     return now->paused ? is_stale || place->tick != now->tick : now->tick >= candidate->next_tick;
-}
-
-/// A running room looks again at the stream's next tick, but a paused one has to be woken.
-static bool is_ready(const publication *now, const room_member *member)
-{
-    return stream_gate_is_open(member->gate, now->paused);
-}
-
-static void send_to_all(const stream *to, parcel *snapshot, mail_queue *outbox)
-{
-    for (room_member *each = first_member(to); each; each = LIST_NEXT(each, in_stream))
-        stream_address(snapshot, each);
-    STAILQ_INSERT_TAIL(outbox, &snapshot->mail, link);
-}
-
-static void move_member(room_member *member, stream *to)
-{
-    stream_leave(member);
-    stream_enter(to, member);
 }
 
 /// Leaves the stream's members all ready, or all not. Those who go share one fork, since a crowd
@@ -91,7 +40,7 @@ static bool shed_laggards(const publication *now, stream *from)
         if (is_ready(now, each))
             continue;
         if (fork)
-            move_member(each, fork);
+            stream_move_member(each, fork);
         else if (!stream_set_apart(each, &now->audience->following))
             return false;
         fork = each->stream;
@@ -114,7 +63,7 @@ static bool serve_shared(const publication *now, stream *served)
     stream_cost cost;
     parcel *snapshot = stream_encode(served, now->audience, now->paused, NULL, &cost);
     if (snapshot)
-        send_to_all(served, snapshot, now->outbox);
+        stream_send(served, snapshot, now->outbox);
     return snapshot != NULL;
 }
 
@@ -135,92 +84,25 @@ static bool is_current(const publication *now, const stream *of)
 
 // Following streams
 
-static uint64_t paid_off(uint64_t debt, uint64_t ticks, uint64_t per_tick)
-{
-    return ticks > debt / per_tick ? 0 : debt - ticks * per_tick;
-}
-
-static void pay_debts(const publication *now)
-{
-    audience *self = now->audience;
-    // A paused room has no rate to keep, and no time in which to pay.
-    const uint64_t ticks = now->paused ? UINT64_MAX : now->tick - self->debt_tick;
-    self->keyframe_debt_bytes =
-        paid_off(self->keyframe_debt_bytes, ticks, KEYFRAME_BYTES_PER_S / self->tick_rate);
-    self->laggard_debt_bodies =
-        paid_off(self->laggard_debt_bodies, ticks, LAGGARD_BODIES_PER_S / self->tick_rate);
-    const uint64_t view_bodies = VIEW_BODIES_PER_S / self->tick_rate;
-    self->spectators_view_debt_bodies =
-        paid_off(self->spectators_view_debt_bodies, ticks, view_bodies);
-    self->others_view_debt_bodies = paid_off(self->others_view_debt_bodies, ticks, view_bodies);
-    self->debt_tick = now->tick;
-}
-
-static uint64_t *view_debt_bodies(audience *self, const stream *of)
-{
-    return first_member(of)->role == ROLE_SPECTATOR ? &self->spectators_view_debt_bodies
-                                                    : &self->others_view_debt_bodies;
-}
-
-static size_t view_cost_bodies(const stream *of)
-{
-    const size_t count = interest_body_count(of->interest);
-    return count > FREE_BODIES_PER_VIEW ? count - FREE_BODIES_PER_VIEW : 0;
-}
-
-static bool is_affordable(const publication *now, const stream *candidate)
-{
-    if (now->paused)
-        return true;
-    if (stream_is_new(candidate))
-        return now->audience->keyframe_debt_bytes <= KEYFRAME_BURST_BYTES;
-    if (now->history_is_heavy)
-        return true;
-    if (candidate->interest)
-        return view_cost_bodies(candidate) == 0 ||
-               *view_debt_bodies(now->audience, candidate) <= VIEW_BURST_BODIES;
-    return now->audience->laggard_debt_bodies <= LAGGARD_BURST_BODIES;
-}
-
-/// Puts off those for whom this keyframe's batch has no room, the latest to come first.
-static bool limit_batch(const publication *now, stream *newcomers, size_t keyframe_bytes)
-{
-    const size_t most = 1 + KEYFRAME_BATCH_BYTES / keyframe_bytes;
-    if (now->paused || newcomers->member_count <= most)
-        return true;
-    stream *waiting = stream_create(newcomers->format, now->tick);
-    if (!waiting)
-        return false;
-    LIST_INSERT_AFTER(newcomers, waiting, link);
-    while (newcomers->member_count > most)
-        move_member(first_member(newcomers), waiting);
-    return true;
-}
-
 static bool send_to_followers(const publication *now, stream *served, const stream *joined)
 {
     audience *self = now->audience;
     const bool is_keyframe = stream_is_new(served);
     stream_cost cost;
     parcel *snapshot = stream_encode(served, self, now->paused, joined, &cost);
-    if (!snapshot || (is_keyframe && !limit_batch(now, served, cost.bytes))) {
+    if (!snapshot || (is_keyframe && !debts_limit_batch(now, served, cost.bytes))) {
         parcel_destroy(snapshot);
         return false;
     }
-    if (is_keyframe)
-        self->keyframe_debt_bytes += cost.bytes * (served->member_count + KEYFRAME_ENCODING_WEIGHT);
-    else if (served->interest)
-        *view_debt_bodies(self, served) += view_cost_bodies(served);
-    else
-        self->laggard_debt_bodies += cost.bodies;
-    send_to_all(served, snapshot, now->outbox);
+    debts_charge(self, served, is_keyframe, cost);
+    stream_send(served, snapshot, now->outbox);
     return true;
 }
 
 static void merge(stream *from, stream *into)
 {
     for (size_t left = from->member_count; left > 0; left--)
-        move_member(first_member(from), into);
+        stream_move_member(first_member(from), into);
 }
 
 static uint64_t tick_after(const publication *now, uint64_t duration_ms)
@@ -254,7 +136,7 @@ static bool put_off(const publication *now, stream *follower, const stream *shar
     if (follower->held_up) {
         keep_apart(now, follower);
         now->audience->skipped_snapshots += now->paused ? 0 : follower->member_count;
-    } else if (is_affordable(now, follower) && !waits_for(now, follower, shared)) {
+    } else if (debts_allow(now, follower) && !waits_for(now, follower, shared)) {
         return false;
     }
     if ((stream_is_new(follower) || follower->interest) && !follower->held_up)
@@ -316,75 +198,28 @@ static bool serve_all_following(const publication *now)
     return has_memory;
 }
 
-// What the room keeps for its streams
+// Taps
 
-static void note_oldest(const stream_list *streams, stream_place *oldest)
+static bool serve_taps(const publication *now)
 {
-    for (const stream *each = LIST_FIRST(streams); each; each = LIST_NEXT(each, link)) {
-        if (!stream_is_new(each) && each->place.revision < oldest->revision)
-            oldest->revision = each->place.revision;
-        if (each->place.next_event < oldest->next_event)
-            oldest->next_event = each->place.next_event;
-    }
-}
-
-static void forget_what_all_have(audience *self)
-{
-    stream_place oldest = {.revision = world_revision(self->world),
-                           .next_event = event_log_end(&self->log)};
-    note_oldest(&self->shared, &oldest);
-    note_oldest(&self->following, &oldest);
-    world_forget_before(self->world, oldest.revision);
-    event_log_trim(&self->log, oldest.next_event);
-}
-
-/// Only those who were already held up in an earlier round, so that no single burst is to blame.
-static bool dismiss_for_events(const publication *now)
-{
-    audience *self = now->audience;
-    for (stream *each = LIST_FIRST(&self->following), *next = NULL; each; each = next) {
-        next = LIST_NEXT(each, link);
-        if (!each->held_up || stream_unsent_events(each, &self->log) <= EVENT_LOG_LIMIT ||
-            is_ready(now, first_member(each)))
-            continue;
-        wire_error reason;
-        wire_fail(&reason, WIRE_CODE(TOO_SLOW), "the client fell more than %d events behind",
-                  EVENT_LOG_LIMIT);
-        if (!audience_dismiss(self, first_member(each), &reason, now->outbox))
+    const audience *self = now->audience;
+    for (tap *each = LIST_FIRST(&self->taps); each; each = LIST_NEXT(each, link)) {
+        const bool is_time = now->paused || now->tick >= each->next_tick || !tap_is_behind(each) ||
+                             now->history_is_heavy ||
+                             stream_events_after(each->place, &self->log) > EVENT_LOG_FLUSHED;
+        if (is_time && !tap_catch_up(each))
             return false;
     }
     return true;
 }
 
-/// All who could take a snapshot have had one by now, so the rest is kept for those who cannot.
-static bool dismiss_for_history(const publication *now)
-{
-    audience *self = now->audience;
-    while (world_history_is_heavy(self->world)) {
-        const stream *oldest = NULL;
-        for (const stream *each = LIST_FIRST(&self->following); each; each = LIST_NEXT(each, link))
-            if (each->held_up && !stream_is_new(each) &&
-                each->place.revision != world_revision(self->world) &&
-                (!oldest || each->place.revision < oldest->place.revision))
-                oldest = each;
-        if (!oldest)
-            return true;
-        wire_error reason;
-        wire_fail(&reason, WIRE_CODE(TOO_SLOW),
-                  "the client fell too far behind: the room has no memory for the removals that it "
-                  "has yet to read");
-        if (!audience_dismiss(self, first_member(oldest), &reason, now->outbox))
-            return false;
-        forget_what_all_have(self);
-    }
-    return true;
-}
+// The round
 
 bool audience_publish(audience *self, bool paused, mail_queue *outbox)
 {
     const publication now = {self, outbox, world_tick(self->world), paused,
                              world_history_is_heavy(self->world)};
-    if (!dismiss_for_events(&now))
+    if (!arrears_dismiss_for_events(&now))
         return false;
     for (stream *each = LIST_FIRST(&self->shared), *next = NULL; each; each = next) {
         next = LIST_NEXT(each, link);
@@ -392,12 +227,14 @@ bool audience_publish(audience *self, bool paused, mail_queue *outbox)
             return false;
     }
     if (!LIST_EMPTY(&self->following)) {
-        pay_debts(&now);
+        debts_pay(&now);
         if (!serve_all_following(&now))
             return false;
     }
-    forget_what_all_have(self);
-    return !now.history_is_heavy || dismiss_for_history(&now);
+    if (!serve_taps(&now))
+        return false;
+    arrears_forget(self);
+    return !now.history_is_heavy || arrears_dismiss_for_history(&now);
 }
 
 static uint64_t earliest_tick(const stream_list *streams, uint64_t tick)
@@ -410,35 +247,9 @@ static uint64_t earliest_tick(const stream_list *streams, uint64_t tick)
 
 uint64_t audience_next_tick(const audience *self)
 {
-    return earliest_tick(&self->following, earliest_tick(&self->shared, UINT64_MAX));
-}
-
-// Endings. If memory is out, the last events are lost with the room or the member.
-
-static void send_last_events(audience *self, stream *to, bool paused, bool failed,
-                             mail_queue *outbox)
-{
-    // Which events an interest lets through depends on the state.
-    if (stream_unsent_events(to, &self->log) == 0 || (failed && to->interest))
-        return;
-    stream_cost cost;
-    parcel *snapshot =
-        failed ? stream_encode_events(to, self) : stream_encode(to, self, paused, NULL, &cost);
-    if (snapshot)
-        send_to_all(to, snapshot, outbox);
-}
-
-void audience_send_last_events(audience *self, room_member *member, bool paused, mail_queue *outbox)
-{
-    if (!member->stream || stream_unsent_events(member->stream, &self->log) == 0)
-        return;
-    if (member->stream->member_count == 1 || stream_set_apart(member, &self->following))
-        send_last_events(self, member->stream, paused, false, outbox);
-}
-
-void audience_finish(audience *self, bool paused, bool failed, mail_queue *outbox)
-{
-    for (room_member *each = LIST_FIRST(&self->members); each; each = LIST_NEXT(each, in_audience))
-        if (each->stream)
-            send_last_events(self, each->stream, paused, failed, outbox);
+    uint64_t tick = earliest_tick(&self->following, earliest_tick(&self->shared, UINT64_MAX));
+    for (const tap *each = LIST_FIRST(&self->taps); each; each = LIST_NEXT(each, link))
+        if (tap_is_behind(each) && each->next_tick < tick)
+            tick = each->next_tick;
+    return tick;
 }

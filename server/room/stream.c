@@ -19,7 +19,7 @@ stream *stream_create(stream_format format, uint64_t tick)
         *self = (stream){.format = format,
                          .first_tick = tick,
                          .next_tick = tick,
-                         .place = {.revision = WORLD_FROM_NOTHING, .next_event = NO_EVENT_OWED},
+                         .place = STREAM_START,
                          .baseline = states_start(format.is_compact, format.velocities)};
     return self;
 }
@@ -35,8 +35,7 @@ bool stream_set_apart(room_member *member, stream_list *list)
     fork->next_tick = from->next_tick;
     fork->place = from->place;
     LIST_INSERT_HEAD(list, fork, link);
-    stream_leave(member);
-    stream_enter(fork, member);
+    stream_move_member(member, fork);
     return true;
 }
 
@@ -66,32 +65,54 @@ void stream_leave(room_member *member)
     free(self);
 }
 
-uint64_t stream_unsent_events(const stream *self, const event_log *log)
+void stream_move_member(room_member *member, stream *to)
 {
-    const uint64_t next = self->place.next_event;
-    return next == NO_EVENT_OWED ? 0 : event_log_end(log) - next;
+    stream_leave(member);
+    stream_enter(to, member);
+}
+
+void stream_restart(stream *self)
+{
+    self->place = STREAM_START;
+    self->apart_until = 0;
+    if (self->interest)
+        interest_forget_touches(self->interest);
+}
+
+uint64_t stream_events_after(stream_place place, const event_log *log)
+{
+    return place.next_event == NO_EVENT_OWED ? 0 : event_log_end(log) - place.next_event;
+}
+
+uint64_t stream_tick_after(uint64_t tick, uint32_t rate, uint32_t tick_rate)
+{
+    const uint64_t number = tick * rate / tick_rate + 1;
+    return (number * tick_rate + rate - 1) / rate;
 }
 
 void stream_schedule(stream *self, uint64_t tick, uint32_t tick_rate)
 {
-    const uint64_t rate = self->format.rate;
-    const uint64_t number = (tick - self->first_tick) * rate / tick_rate + 1;
-    self->next_tick = self->first_tick + (number * tick_rate + rate - 1) / rate;
+    self->next_tick =
+        self->first_tick + stream_tick_after(tick - self->first_tick, self->format.rate, tick_rate);
 }
 
 // Snapshots
 
-static bool add_events(const stream *self, const audience *room, Orrery__V1__Snapshot *snapshot,
+bool stream_add_events(stream_place place, const audience *room, Orrery__V1__Snapshot *snapshot,
                        wire_arena *arena)
 {
-    if (!self->format.events)
-        return true;
-    const size_t count = (size_t)stream_unsent_events(self, &room->log);
+    const size_t count = (size_t)stream_events_after(place, &room->log);
     snapshot->n_events = count;
     if (count > 0)
         snapshot->events = world_describe_events(event_log_last(&room->log, count), count, arena);
     return (count == 0 || snapshot->events) &&
            (!snapshot->keyframe || world_list_touching(room->world, arena, snapshot));
+}
+
+static bool add_events(const stream *self, const audience *room, Orrery__V1__Snapshot *snapshot,
+                       wire_arena *arena)
+{
+    return !self->format.events || stream_add_events(self->place, room, snapshot, arena);
 }
 
 static bool collect(const stream *self, const audience *room, bool paused, wire_arena *arena,
@@ -172,9 +193,12 @@ parcel *stream_encode_events(stream *self, const audience *room)
     return made;
 }
 
-void stream_address(parcel *snapshot, room_member *member)
+void stream_send(const stream *self, parcel *snapshot, mail_queue *outbox)
 {
-    snapshot->recipients[snapshot->recipient_count++] =
-        (parcel_recipient){member->client, member->applied};
-    member->applied = (applied_mark){0};
+    for (room_member *each = LIST_FIRST(&self->members); each; each = LIST_NEXT(each, in_stream)) {
+        snapshot->recipients[snapshot->recipient_count++] =
+            (parcel_recipient){each->client, each->applied};
+        each->applied = (applied_mark){0};
+    }
+    STAILQ_INSERT_TAIL(outbox, &snapshot->mail, link);
 }

@@ -21,6 +21,8 @@ typedef struct stream_place {
     bool paused;
 } stream_place;
 
+#define STREAM_START ((stream_place){.revision = WORLD_FROM_NOTHING, .next_event = NO_EVENT_OWED})
+
 typedef struct stream {
     LIST_ENTRY(stream) link;
     stream_format format;
@@ -63,7 +65,25 @@ void stream_enter(stream *self, room_member *member);
 /// A stream that this leaves empty is taken out of its list and freed.
 void stream_leave(room_member *member);
 
-uint64_t stream_unsent_events(const stream *self, const event_log *log);
+void stream_move_member(room_member *member, stream *to);
+
+/// Its next snapshot is a keyframe, with no events from before it.
+void stream_restart(stream *self);
+
+uint64_t stream_events_after(stream_place place, const event_log *log);
+
+static inline uint64_t stream_unsent_events(const stream *self, const event_log *log)
+{
+    return stream_events_after(self->place, log);
+}
+
+/// Fills in the events since `place`, and in a keyframe what is touching. Returns false if the
+/// arena ran out.
+bool stream_add_events(stream_place place, const audience *room, Orrery__V1__Snapshot *snapshot,
+                       wire_arena *arena);
+
+/// The first tick after `tick` of a rhythm that starts at tick 0.
+uint64_t stream_tick_after(uint64_t tick, uint32_t rate, uint32_t tick_rate);
 
 /// Sets `next_tick` to the first of its rhythm after `tick`.
 void stream_schedule(stream *self, uint64_t tick, uint32_t tick_rate);
@@ -82,7 +102,7 @@ parcel *stream_encode(stream *self, const audience *room, bool paused, const str
 /// The same with only its unsent events, for a world whose state is not fit to send.
 parcel *stream_encode_events(stream *self, const audience *room);
 
-/// Adds the member to a snapshot's recipients.
-void stream_address(parcel *snapshot, room_member *member);
+/// Addresses a snapshot to all of its members, and posts it.
+void stream_send(const stream *self, parcel *snapshot, mail_queue *outbox);
 
 #endif

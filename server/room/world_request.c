@@ -2,6 +2,7 @@
 #include "room/world_request.h"
 
 #include "world/game_state.h"
+#include "world/mirror.h"
 
 /// A shape may have to be tested against thousands of triangles.
 #define SHAPE_QUERY_WORK 128
@@ -36,6 +37,8 @@ bool world_request_answer(world *simulated, room_request *request)
     if (request->action == ROOM_GET_GAME_STATE)
         return world_game_answer(world_game_of(simulated), request->message->get_game_state->hidden,
                                  &request->answer_arena, &request->reply, &request->error);
+    if (request->action == ROOM_LIST_MATERIALS && world_is_mirror(simulated))
+        return mirror_refuse("the list of materials", &request->error);
     if (request->action == ROOM_LIST_MATERIALS)
         return list_materials(simulated, request);
     return world_query(simulated, request->message, &request->answer_arena, &request->reply,

@@ -1,6 +1,7 @@
 // Works out what has changed in the whole room since a revision.
 #include <stdlib.h>
 
+#include "world/motion.h"
 #include "world/selection.h"
 #include "world/survey.h"
 
@@ -45,7 +46,7 @@ bool world_select_since(const world *self, const registry *things, uint64_t revi
 
 static void read_body(world *self, orr_body_id handle, world_body *body)
 {
-    orr_body_get_state(self->system, handle, &body->state);
+    world_read_state(self, handle, &body->state);
     body->id = world_body_id(body->state.user_data);
 }
 
@@ -68,13 +69,13 @@ static void sort_by_id(world_body *bodies, size_t count)
 static bool collect_states(world *self, uint64_t revision, wire_arena *arena, world_changes *out)
 {
     const registry_tail touched = registry_changed_since(&self->bodies.present, revision);
-    const size_t awake_count = orr_system_count(self->system, ORR_COUNT_AWAKE_BODIES);
+    const size_t awake_count = world_awake_count(self);
     orr_body_id *awake = wire_arena_allocate(arena, awake_count, sizeof *awake);
     out->bodies = wire_arena_allocate(arena, awake_count + touched.count, sizeof *out->bodies);
     if (!awake || !out->bodies)
         return false;
 
-    orr_system_awake_bodies(self->system, awake, awake_count);
+    world_list_awake(self, awake, awake_count);
     for (size_t i = 0; i < awake_count; i++)
         read_body(self, awake[i], &out->bodies[out->body_count++]);
     for (world_link *at = touched.first; at != &self->bodies.present; at = at->next) {

@@ -4,6 +4,7 @@
 
 #include "wire/decode.h"
 #include "world/definitions.h"
+#include "world/mirror.h"
 #include "world/rewind.h"
 
 static bool remove_body(world *self, const Orrery__V1__Ref *ref, wire_error *error)
@@ -190,6 +191,8 @@ bool world_apply(world *self, const Orrery__V1__Command *command, uint32_t *id, 
     *id = 0;
     world_warnings_release(&self->warnings);
     self->place = (world_place){0};
+    if (self->mirror)
+        return mirror_refuse("a command", error);
     if (command->has_tick) {
         wire_fail(error, WIRE_CODE(UNSUPPORTED), "is for a scene's timeline; leave it out");
         return wire_error_in_field(error, "tick");

@@ -1,6 +1,6 @@
 // Turns the engine's events into the room's, with the ids that clients know.
 #include "world/definitions.h"
-#include "world/world_private.h"
+#include "world/mirror_private.h"
 
 #define EVENT_KIND(name) ORRERY__V1__EVENT_KIND__EVENT_KIND_##name
 
@@ -45,17 +45,22 @@ void world_release_events(world *self)
     self->event_capacity = 0;
 }
 
+bool world_reserve_events(world *self, size_t count, wire_error *error)
+{
+    if (count <= self->event_capacity)
+        return true;
+    world_release_events(self);
+    self->events = world_allocate(&self->memory, 2 * count * sizeof *self->events, error);
+    self->event_capacity = self->events ? 2 * count : 0;
+    return self->events != NULL;
+}
+
 bool world_note_events(world *self, wire_error *error)
 {
     size_t count = 0;
     const orr_event *events = orr_system_events(self->system, &count);
-    if (count > self->event_capacity) {
-        world_release_events(self);
-        self->events = world_allocate(&self->memory, 2 * count * sizeof *self->events, error);
-        if (!self->events)
-            return false;
-        self->event_capacity = 2 * count;
-    }
+    if (!world_reserve_events(self, count, error))
+        return false;
     for (size_t i = 0; i < count; i++) {
         self->events[i] = translate(&events[i], self->tick + 1);
         if (events[i].kind == ORR_EVENT_JOINT_BROKE)
@@ -104,6 +109,8 @@ Orrery__V1__Event **world_describe_events(const world_event *events, size_t coun
 
 world_event *world_touching(const world *self, wire_arena *arena, size_t *count)
 {
+    if (self->mirror)
+        return mirror_touching(self->mirror, arena, count);
     *count = orr_system_touching(self->system, NULL, 0);
     orr_event *found = wire_arena_allocate(arena, *count, sizeof *found);
     world_event *events = found ? wire_arena_allocate(arena, *count, sizeof *events) : NULL;

@@ -61,8 +61,7 @@ static bool define_heightfield(const Orrery__V1__Heightfield *field, orr_geometr
            world_refuse_field("spacing", "must be 2 numbers (along x, along z)", error);
 }
 
-static bool define_geometry(const Orrery__V1__Shape *shape, orr_geometry_def *def,
-                            wire_error *error)
+bool world_define_stored(const Orrery__V1__Shape *shape, orr_geometry_def *def, wire_error *error)
 {
     switch (shape->geometry_case) {
     case ORRERY__V1__SHAPE__GEOMETRY_HULL:
@@ -90,7 +89,7 @@ static uint64_t cost_of(Orrery__V1__Shape *const *shapes, size_t count)
         orr_geometry_def def;
         wire_error reported_by_the_world;
         if (shapes[i] && world_is_stored(shapes[i]) &&
-            define_geometry(shapes[i], &def, &reported_by_the_world))
+            world_define_stored(shapes[i], &def, &reported_by_the_world))
             parts += def.point_count + world_triangle_count(&def);
     }
     return parts / PARTS_PER_COMMAND;
@@ -140,7 +139,7 @@ bool world_hold_geometry(world *self, const Orrery__V1__Shape *shape, size_t kep
     if (self->kind == ORRERY__V1__SYSTEM__SYSTEM_PLANAR)
         return wire_fail(error, WIRE_CODE(INVALID), "is not for a planar room; use an outline");
     orr_geometry_def def;
-    if (!define_geometry(shape, &def, error) ||
+    if (!world_define_stored(shape, &def, error) ||
         !world_check_room_for_triangles(self, kept_triangles, world_triangle_count(&def), error))
         return false;
     if (!self->store)

@@ -12,9 +12,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "wire/decode.h"
 #include "world/definitions.h"
-#include "world/memory.h"
-#include "world/vectors.h"
+#include "world/world_private.h"
 
 enum {
     FIRST_BUCKET_COUNT = 16,
@@ -241,6 +241,45 @@ orr_status geometry_store_hold(geometry_store *self, const Orrery__V1__Shape *sh
         destroy_entry(wanted);
     *held = found ? &found->shown : NULL;
     return status;
+}
+
+stored_geometry *geometry_store_keep_shape(geometry_store *self, const Orrery__V1__Shape *shape,
+                                           wire_error *error)
+{
+    if (!world_is_stored(shape)) {
+        wire_fail(error, WIRE_CODE(INVALID), "is no hull, mesh or height field");
+        return NULL;
+    }
+    orr_geometry_def def;
+    if (!world_define_stored(shape, &def, error))
+        return NULL;
+    entry *wanted = encode(self, shape);
+    if (!wanted) {
+        wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
+        return NULL;
+    }
+    measure(&wanted->shown, &def);
+    wanted->shown.triangles = world_triangle_count(&def);
+    wanted->shown.memory_bytes = sizeof *wanted + wanted->shown.shape.size;
+    entry *found = find_or_insert(self, wanted);
+    if (found != wanted)
+        destroy_entry(wanted);
+    return &found->shown;
+}
+
+stored_geometry *geometry_store_keep(geometry_store *self, wire_bytes shape, size_t limit_bytes,
+                                     wire_error *error)
+{
+    wire_arena arena = {.limit_bytes = limit_bytes};
+    ProtobufCMessage *message = NULL;
+    const bool decoded = wire_decode(&orrery__v1__shape__descriptor, shape, WIRE_STRICT, &arena,
+                                     &message, error) == WIRE_DECODED;
+    stored_geometry *kept =
+        decoded ? geometry_store_keep_shape(self, (const Orrery__V1__Shape *)message, error) : NULL;
+    wire_arena_release(&arena);
+    if (!kept && error->code != WIRE_CODE(LIMIT))
+        error->code = WIRE_CODE(INVALID);
+    return kept;
 }
 
 // Lifetimes

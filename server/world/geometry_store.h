@@ -56,6 +56,10 @@ orr_status geometry_store_hold(geometry_store *self, const Orrery__V1__Shape *sh
 stored_geometry *geometry_store_keep(geometry_store *self, wire_bytes shape, size_t limit_bytes,
                                      wire_error *error);
 
+/// The same for a message that has passed `wire_decode`.
+stored_geometry *geometry_store_keep_shape(geometry_store *self, const Orrery__V1__Shape *shape,
+                                           wire_error *error);
+
 /// Holds the geometry with that digest. Returns null if the store has none.
 stored_geometry *geometry_store_find(geometry_store *self,
                                      const uint8_t digest[GEOMETRY_DIGEST_BYTES]);

@@ -3,6 +3,7 @@
 
 #include "world/definitions.h"
 #include "world/extent.h"
+#include "world/mirror.h"
 #include "world/world_private.h"
 
 const Orrery__V1__Command *world_spell_out(const world *self, const Orrery__V1__Command *command,
@@ -25,6 +26,8 @@ static body_bulk bulk_of(const world *self, const orr_body_mass *mass)
 bool world_inspect_body(world *self, const char *field, const Orrery__V1__Ref *ref,
                         body_facts *facts, wire_error *error)
 {
+    if (self->mirror)
+        return mirror_refuse("a command", error);
     const registry_entry *body = world_find_body(self, field, ref, error);
     if (!body)
         return false;

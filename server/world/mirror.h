@@ -2,13 +2,14 @@
 // and gives the same changes, views, events and public game state.
 //
 // It is always idle: `world_step` and `world_skip_to` only move its tick, which need not be that of
-// what it is fed. It refuses commands, queries and the list of materials, and cannot be saved.
+// what it is fed. It refuses commands and queries, has no materials, and cannot be saved.
 #ifndef ORRERY_WORLD_MIRROR_H
 #define ORRERY_WORLD_MIRROR_H
 
 #include "world/world.h"
 
-/// All that a mirror has to know of a world beforehand, in `arena`. Returns null if that ran out.
+/// All that a mirror has to know of a world beforehand, in `arena`, and pointing at its text.
+/// Returns null if the arena ran out.
 Orrery__V1__Scene *mirror_describe_original(const world *original, wire_arena *arena);
 
 /// Returns an empty mirror at the settings' `first_tick`, or null. It takes the limits on bodies
@@ -17,6 +18,9 @@ world *mirror_create(const Orrery__V1__Scene *room, const world_settings *settin
                      wire_error *error);
 
 bool world_is_mirror(const world *self);
+
+/// For `what` only a simulated world can answer, such as "a query". Returns false.
+bool mirror_refuse(const char *what, wire_error *error);
 
 /// The geometry of a shape that a snapshot leaves it out of.
 typedef struct mirror_geometry {

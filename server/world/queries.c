@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "wire/decode.h"
+#include "world/mirror.h"
 #include "world/rewind.h"
 
 #define REQUEST(name) ORRERY__V1__CLIENT_MESSAGE__REQUEST_##name
@@ -295,6 +296,8 @@ static bool ask(const answer *self, const Orrery__V1__ClientMessage *request,
 bool world_query(world *self, const Orrery__V1__ClientMessage *request, wire_arena *arena,
                  Orrery__V1__Reply *reply, wire_error *error)
 {
+    if (self->mirror)
+        return mirror_refuse("a query", error);
     geometry_set *geometries = NULL;
     const bool answered = ask(&(answer){self, arena, reply, error}, request, &geometries);
     geometry_set_release(geometries, &self->memory);

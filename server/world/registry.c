@@ -49,7 +49,8 @@ static registry_entry **chain_of(const registry *self, registry_key key,
 {
     if (key == BY_ID)
         return chain(self, key, &entry->id, sizeof entry->id);
-    return entry->name ? chain(self, key, entry->name, strlen(entry->name)) : NULL;
+    const bool is_named = entry->name && !entry->has_given_up_name;
+    return is_named ? chain(self, key, entry->name, strlen(entry->name)) : NULL;
 }
 
 registry_entry *registry_find_id(const registry *self, uint32_t id)
@@ -152,6 +153,13 @@ void registry_discard(registry *self, registry_entry *entry)
     registry_discard_amendment(self, entry->amendment);
     geometry_set_release(entry->geometries, self->memory);
     world_release(self->memory, entry, entry_size(entry->description_size, entry->name));
+}
+
+void registry_give_up_name(registry *self, registry_entry *entry)
+{
+    unindex_entry(self, entry);
+    entry->has_given_up_name = true;
+    index_entry(self, entry);
 }
 
 void registry_withdraw_last(registry *self)

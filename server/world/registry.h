@@ -54,6 +54,7 @@ typedef struct registry_entry {
     uint64_t added_revision, changed_revision;
     uint32_t id;
     Orrery__V1__RemovalCause cause;
+    bool has_given_up_name;
     /// Null if it has none.
     const char *name;
     /// Its packed `Added...` message, a tenth of the size of the structs. The name follows.
@@ -93,6 +94,9 @@ registry_entry *registry_prepare(registry *self, const char *name,
                                  const ProtobufCMessage *description, wire_error *error);
 void registry_add(registry *self, registry_entry *entry, uint64_t handle, uint64_t revision);
 void registry_discard(registry *self, registry_entry *entry);
+
+/// It is no longer found by its name, which another may take.
+void registry_give_up_name(registry *self, registry_entry *entry);
 
 /// Undoes the last `registry_add`, which no stream may have seen. Its id is free again.
 void registry_withdraw_last(registry *self);

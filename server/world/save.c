@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "world/definitions.h"
+#include "world/mirror.h"
 #include "world/saving.h"
 
 typedef Orrery__Storage__V1__WorldState saved_state;
@@ -150,6 +151,8 @@ static bool pack_checkpoint(saving *self, world_geometry_place place, world_chec
 bool world_save(world *self, world_geometry_place place, world_checkpoint *out, wire_error *error)
 {
     *out = (world_checkpoint){0};
+    if (self->mirror)
+        return mirror_refuse("a checkpoint", error);
     // It is no larger than the world, which has its cap.
     saving made = {.room = self, .arena = {.limit_bytes = SIZE_MAX}};
     const bool saved =

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "world/definitions.h"
+#include "world/motion.h"
 
 enum {
     FIRST_CAPACITY = 16,
@@ -12,6 +13,8 @@ enum {
 
 /// A ball in the tree has room for this much of its body's travel, so that it seldom has to move.
 static const double slack_s = 0.2;
+/// Beyond any scene, and within a float.
+static const double widest_extent = 1e30;
 
 // Slots
 
@@ -58,24 +61,37 @@ static bool give_slot(survey *self, registry_entry *entry)
 
 // Reading bodies
 
+// A mirror's descriptions are unchecked. A body that it cannot measure is in every view.
+static world_extent extent_of(const world *room, const registry_entry *entry,
+                              const Orrery__V1__Body *body, orr_shape_def *shapes)
+{
+    static const world_extent everywhere = {.radius = INFINITY};
+    // A mirror has no layers for them to name.
+    for (size_t i = 0; i < body->n_shapes; i++)
+        body->shapes[i]->filter = NULL;
+    wire_error unused;
+    if (!world_define_shapes(body, entry->geometries, &room->layers, shapes, &unused))
+        return everywhere;
+    const world_extent extent = world_extent_of(shapes, body->n_shapes, entry->geometries);
+    const double reach = extent.radius + sqrt(world_dot(extent.centre, extent.centre));
+    return extent.radius >= 0 && reach < widest_extent ? extent : everywhere;
+}
+
 static bool read_description(survey *self, const registry_entry *entry)
 {
     const world *room = self->world;
     wire_arena arena = {.limit_bytes = room->memory.limit_bytes};
-    wire_error unused;
     const Orrery__V1__AddedBody *added = registry_describe(&room->bodies, entry, &arena);
     orr_shape_def *shapes =
         added ? wire_arena_allocate(&arena, 1, world_shapes_size(added->body)) : NULL;
-    const bool read = shapes && world_define_shapes(added->body, entry->geometries, &room->layers,
-                                                    shapes, &unused);
-    if (read) {
+    if (shapes) {
         surveyed_body *body = &self->slots[entry->survey_slot];
-        body->extent = world_extent_of(shapes, added->body->n_shapes, entry->geometries);
+        body->extent = extent_of(room, entry, added->body, shapes);
         body->radius = body->extent.radius;
         body->is_character = added->body->character != NULL;
     }
     wire_arena_release(&arena);
-    return read;
+    return shapes != NULL;
 }
 
 static void place(survey *self, uint32_t slot, const orr_body_state *state)
@@ -111,7 +127,7 @@ static bool note_change(survey *self, const registry_entry *entry)
         body->amended_revision = entry->changed_revision;
     }
     orr_body_state state;
-    orr_body_get_state(self->world->system, world_handle(entry), &state);
+    world_read_state(self->world, world_handle(entry), &state);
     body->slack = 0;
     place(self, entry->survey_slot, &state);
     return true;
@@ -160,7 +176,7 @@ static uint32_t slot_of(survey *self, uint32_t id)
 static void note_awake(survey *self, orr_body_id handle)
 {
     orr_body_state state;
-    orr_body_get_state(self->world->system, handle, &state);
+    world_read_state(self->world, handle, &state);
     const uint32_t slot = slot_of(self, world_body_id(state.user_data));
     const orr_body_state *known = &self->slots[slot].body.state;
     if (!known->awake || !same_bytes(known, &state, offsetof(orr_body_state, current_motion)))
@@ -172,11 +188,11 @@ bool survey_refresh(survey *self)
     world *room = self->world;
     if (self->moved_revision == room->revision)
         return true;
-    const size_t count = orr_system_count(room->system, ORR_COUNT_AWAKE_BODIES);
+    const size_t count = world_awake_count(room);
     orr_body_id *awake = survey_catch_up(self) ? malloc((count + 1) * sizeof *awake) : NULL;
     if (!awake)
         return false;
-    orr_system_awake_bodies(room->system, awake, count);
+    world_list_awake(room, awake, count);
     for (size_t i = 0; i < count; i++)
         note_awake(self, awake[i]);
     free(awake);
@@ -194,6 +210,8 @@ void survey_forget(survey *self, uint64_t revision)
         if (!entry->survey_slot)
             continue;
         note_removal(self, entry->survey_slot);
+        // No hint may lead here, as a mirror has the same ids again after a keyframe.
+        self->slots[entry->survey_slot].body.id = 0;
         self->slots[entry->survey_slot].next_free = self->first_free;
         self->first_free = entry->survey_slot;
     }

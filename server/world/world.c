@@ -10,6 +10,7 @@
 #include "wire/decode.h"
 #include "world/caps.h"
 #include "world/definitions.h"
+#include "world/motion.h"
 #include "world/rewind.h"
 #include "world/survey.h"
 
@@ -220,6 +221,7 @@ void world_destroy(world *self)
     registry_release(&self->bodies);
     owners_release(&self->owners, &self->memory);
     orr_system_destroy(self->system);
+    mirror_release(self);
     world_release_events(self);
     world_layers_release(&self->layers, &self->memory);
     world_release(&self->memory, (void *)self->settings.data, settings_size(self));
@@ -267,6 +269,11 @@ static bool simulate_one_tick(world *self, orr_workspace *workspace, wire_error 
                                 self->tick, cause.message);
 }
 
+static bool is_idle(const world *self)
+{
+    return self->mirror || orr_system_is_idle(self->system);
+}
+
 bool world_step(world *self, orr_workspace *workspace, world_skipped_fn *on_skipped, void *user,
                 wire_error *error)
 {
@@ -276,7 +283,7 @@ bool world_step(world *self, orr_workspace *workspace, world_skipped_fn *on_skip
     // failure.
     if (self->survey)
         survey_catch_up(self->survey);
-    if (!orr_system_is_idle(self->system) && !simulate_one_tick(self, workspace, error))
+    if (!is_idle(self) && !simulate_one_tick(self, workspace, error))
         return false;
     self->tick++;
     return !self->rewind || rewind_note_step(self, error);
@@ -290,7 +297,7 @@ uint64_t world_tick(const world *self)
 uint64_t world_idle_until(const world *self)
 {
     const uint64_t next = world_game_next_tick(&self->game, world_next_timeline_tick(self));
-    return next > self->tick && orr_system_is_idle(self->system) ? next : self->tick;
+    return next > self->tick && is_idle(self) ? next : self->tick;
 }
 
 void world_skip_to(world *self, uint64_t tick)
@@ -298,6 +305,11 @@ void world_skip_to(world *self, uint64_t tick)
     const uint64_t limit = world_idle_until(self);
     if (tick > self->tick)
         self->tick = tick < limit ? tick : limit;
+}
+
+size_t world_memory_limit(const world *self)
+{
+    return self->memory.limit_bytes;
 }
 
 const Orrery__V1__Precision *world_precision(const world *self)
@@ -312,7 +324,7 @@ world_info world_describe(const world *self)
         .tick_rate = self->tick_rate,
         .units_per_metre = self->units_per_metre,
         .bodies = self->bodies.count,
-        .awake_bodies = (uint32_t)orr_system_count(self->system, ORR_COUNT_AWAKE_BODIES),
+        .awake_bodies = (uint32_t)world_awake_count(self),
         .impact_impulses = self->impact_impulses,
         .impact_truncations = self->impact_truncations,
         .fallbacks = self->fallbacks,
@@ -333,10 +345,11 @@ world_game *world_game_of(world *self)
 
 const char *world_diagnosis(const world *self)
 {
-    return orr_system_diagnosis(self->system);
+    return self->mirror ? "" : orr_system_diagnosis(self->system);
 }
 
 uint64_t world_hash(const world *self)
 {
-    return world_hash_owners(self, world_game_hash(&self->game, orr_system_hash(self->system)));
+    const uint64_t physics = self->mirror ? 0 : orr_system_hash(self->system);
+    return world_hash_owners(self, world_game_hash(&self->game, physics));
 }

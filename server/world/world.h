@@ -124,6 +124,8 @@ typedef struct world_info {
 
 world_info world_describe(const world *self);
 
+size_t world_memory_limit(const world *self);
+
 /// The scene's, with every field filled in. It never changes.
 const Orrery__V1__Precision *world_precision(const world *self);
 

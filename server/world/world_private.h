@@ -33,7 +33,9 @@ typedef struct world_place {
 
 struct world {
     world_memory memory;
+    /// It has one of these two.
     orr_system *system;
+    struct world_mirror *mirror;
     registry bodies, joints, forces;
     world_layers layers;
     player_terms terms;
@@ -179,6 +181,9 @@ uint64_t world_hash_owners(const world *self, uint64_t hash);
 
 // geometries.c. `kept_triangles` are those that the room will have besides.
 
+/// For a shape that has a geometry to store. `def` points into it.
+bool world_define_stored(const Orrery__V1__Shape *shape, orr_geometry_def *def, wire_error *error);
+
 bool world_check_room_for_triangles(const world *self, size_t kept, size_t added,
                                     wire_error *error);
 
@@ -215,6 +220,9 @@ void world_warn_of_shape(world *self, const Orrery__V1__Body *body, const stored
 /// Takes in the engine's events after a step, and records that the joints which broke have left.
 bool world_note_events(world *self, wire_error *error);
 void world_release_events(world *self);
+
+/// Makes room for `count`, and may lose those that it has.
+bool world_reserve_events(world *self, size_t count, wire_error *error);
 
 // body_commands.c
 
