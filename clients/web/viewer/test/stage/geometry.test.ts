@@ -3,10 +3,10 @@ import type { Edge, ShapeDef } from "@orrery/client";
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Box3, type BufferGeometry, PerspectiveCamera, Triangle, Vector3 } from "three";
-import { fit, orientation } from "../src/stage/framing.js";
-import { Governor } from "../src/stage/quality.js";
-import { solidsOf } from "../src/stage/solids.js";
-import { liquidOf } from "../src/stage/water.js";
+import { fit, orientation } from "../../src/stage/framing.js";
+import { Governor } from "../../src/stage/quality.js";
+import { solidsOf } from "../../src/stage/solids.js";
+import { liquidOf } from "../../src/stage/water.js";
 
 const { PI } = Math;
 
