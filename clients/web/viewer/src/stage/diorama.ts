@@ -5,7 +5,7 @@ import { Figures } from "./figures.js";
 import { Fittings } from "./fittings.js";
 import { Grounds } from "./grounds.js";
 import { Labels } from "./labels.js";
-import { Materials } from "./look.js";
+import type { Materials } from "./look.js";
 import { survey, type Survey } from "./survey.js";
 import { Waters } from "./water.js";
 
@@ -24,7 +24,6 @@ export class Diorama {
     readonly planar: boolean;
     /** Where the action was when it was last measured. */
     survey: Survey;
-    private readonly materials = new Materials();
     private readonly fittings: Fittings;
     private readonly waters: Waters;
     private readonly labels = new Labels();
@@ -32,12 +31,12 @@ export class Diorama {
     private readonly stops: (() => void)[];
     private stale = true;
 
-    constructor(readonly room: Room) {
+    constructor(readonly room: Room, private readonly materials: Materials) {
         this.planar = room.info.system === "planar";
         this.figures = new Figures(room, this.materials);
         this.fittings = new Fittings(room, this.figures, this.materials);
-        this.grounds = new Grounds(this.materials.cell);
-        this.waters = new Waters(room);
+        this.grounds = new Grounds(this.materials);
+        this.waters = new Waters(room, this.materials);
         this.survey = survey([], [], this.planar, room.info.unitsPerMetre);
         this.group.add(
             ...[this.figures, this.fittings, this.grounds, this.waters, this.labels].map(
@@ -97,7 +96,6 @@ export class Diorama {
             this.grounds,
             this.waters,
             this.labels,
-            this.materials,
         ]) {
             part.dispose();
         }

@@ -1,7 +1,7 @@
 // Endless planes, drawn as a pool of light with a grid that fades into the backdrop.
 import * as three from "three";
 import type { Figure } from "./figures.js";
-import { after, GRID_GLSL, GROUND, SCENERY } from "./look.js";
+import { after, GRID_GLSL, GROUND, type Materials, SCENERY } from "./look.js";
 import type { Hit } from "./picking.js";
 import { placeOf, Y } from "./vectors.js";
 
@@ -12,14 +12,30 @@ const FADE = `
     float fade = smoothstep(0.05, 1.0, length(vSheet));
     gl_FragColor.rgb = mix(gl_FragColor.rgb, fogColor, 1.0 - (1.0 - fade) * (1.0 - fade));`;
 
+class GroundMaterial extends three.MeshLambertMaterial {
+    /** The middle of the pool within the plane, and its radius. */
+    readonly pool = { value: new three.Vector3() };
+
+    constructor(private readonly cell: { value: number }) {
+        // Pushed back, so that what lies flat on it is drawn over it.
+        super({ dithering: true, polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 });
+    }
+
+    override onBeforeCompile(shader: three.WebGLProgramParametersWithUniforms): void {
+        Object.assign(shader.uniforms, { cell: this.cell, pool: this.pool });
+        const vertex = "vSheet = position.xz; vGrid = pool.xy + pool.z * vSheet;";
+        shader.vertexShader = `${VARYINGS} uniform vec3 pool;\n${after(shader.vertexShader, "begin_vertex", vertex)}`;
+        const fragment = after(after(shader.fragmentShader, "color_fragment", GRID), "fog_fragment", FADE);
+        shader.fragmentShader = `${VARYINGS} uniform float cell;${GRID_GLSL}\n${fragment}`;
+    }
+}
+
 interface Sheet {
-    readonly mesh: three.Mesh<three.BufferGeometry, three.Material>;
+    readonly mesh: three.Mesh<three.BufferGeometry, GroundMaterial>;
     /** Absent for the board behind a planar room. */
     readonly figure: Figure | undefined;
     /** Its y = 0 is the plane. */
     readonly local: three.Matrix4;
-    /** The middle of the pool within the plane, and its radius. */
-    readonly pool: { value: three.Vector3 };
 }
 
 export class Grounds {
@@ -31,7 +47,7 @@ export class Grounds {
     private readonly spread = new three.Matrix4();
     private readonly point = new three.Vector3();
 
-    constructor(private readonly cell: { value: number }) {}
+    constructor(private readonly materials: Materials) {}
 
     /** `depth` is that of a planar room's slabs. */
     reconcile(all: Figure[], depth: number | undefined): void {
@@ -65,7 +81,8 @@ export class Grounds {
 
     /** Centres each pool on the point nearest to `focus`. */
     update(focus: three.Vector3, radius: number): void {
-        for (const { mesh, figure, local, pool } of this.sheets) {
+        for (const { mesh, figure, local } of this.sheets) {
+            const { pool } = mesh.material;
             mesh.matrix.copy(local);
             if (figure) {
                 mesh.matrix.premultiply(figure.matrix);
@@ -107,8 +124,7 @@ export class Grounds {
 
     private clear(): void {
         for (const { mesh } of this.sheets) {
-            mesh.removeFromParent().material.dispose();
-            mesh.geometry.dispose();
+            mesh.removeFromParent().geometry.dispose();
         }
         this.sheets = [];
     }
@@ -119,25 +135,15 @@ export class Grounds {
         color: string,
         geometry: three.BufferGeometry,
     ): void {
-        const pool = { value: new three.Vector3() };
-        // Pushed back, so that what lies flat on it is drawn over it.
-        const offset = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 };
-        const material = new three.MeshLambertMaterial({ color, dithering: true, ...offset });
-        material.onBeforeCompile = (shader) => {
-            Object.assign(shader.uniforms, { cell: this.cell, pool });
-            const vertex = "vSheet = position.xz; vGrid = pool.xy + pool.z * vSheet;";
-            shader.vertexShader = `${VARYINGS} uniform vec3 pool;\n${after(shader.vertexShader, "begin_vertex", vertex)}`;
-            const fragment = after(
-                after(shader.fragmentShader, "color_fragment", GRID),
-                "fog_fragment",
-                FADE,
-            );
-            shader.fragmentShader = `${VARYINGS} uniform float cell;${GRID_GLSL}\n${fragment}`;
-        };
+        const material = this.materials.named(
+            `ground ${this.sheets.length}`,
+            () => new GroundMaterial(this.materials.cell),
+        );
+        material.color.set(color);
         const mesh = new three.Mesh(geometry, material);
         mesh.matrixAutoUpdate = false;
         mesh.receiveShadow = true;
         this.group.add(mesh);
-        this.sheets.push({ mesh, figure, local, pool });
+        this.sheets.push({ mesh, figure, local });
     }
 }

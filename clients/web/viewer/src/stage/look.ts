@@ -64,7 +64,7 @@ const SHEEN = `
     float glancing = pow(1.0 - saturate(dot(normal, normalize(vViewPosition))), 4.0);
     totalEmissiveRadiance += glancing * vec3(0.035, 0.045, 0.06);`;
 
-/** The materials of one room, each made when it is first needed. */
+/** Each is made when first needed, and outlives its room, since shaders are slow to compile. */
 export class Materials {
     /** The side of the grid's squares. */
     readonly cell = { value: 1 };
@@ -72,9 +72,15 @@ export class Materials {
 
     get(form: Form, finish: Finish): three.Material {
         const key = `${finish} ${form.marking} ${form.sheet ? "sheet" : ""}`;
-        const material =
-            this.made.get(key) ?? (finish === "glass" ? glass() : this.solid(form.marking));
-        material.side = form.sheet ? three.DoubleSide : three.FrontSide;
+        return this.named(key, () => {
+            const material = finish === "glass" ? glass() : this.solid(form.marking);
+            material.side = form.sheet ? three.DoubleSide : three.FrontSide;
+            return material;
+        });
+    }
+
+    named<Kind extends three.Material>(key: string, make: () => Kind): Kind {
+        const material = (this.made.get(key) as Kind | undefined) ?? make();
         this.made.set(key, material);
         return material;
     }

@@ -5,7 +5,7 @@ import { Diorama } from "./diorama.js";
 import { Director, type View } from "./director.js";
 import { listenForGestures } from "./gestures.js";
 import { Lights } from "./lights.js";
-import { BACKDROP } from "./look.js";
+import { BACKDROP, Materials } from "./look.js";
 import { Markers } from "./markers.js";
 import { castRay, nearMiss } from "./picking.js";
 import { Governor } from "./quality.js";
@@ -21,11 +21,13 @@ export class Stage {
     private readonly scene = new three.Scene();
     private readonly fog = new three.Fog(BACKDROP);
     private readonly lights = new Lights();
+    private readonly materials = new Materials();
     private readonly markers = new Markers();
     private readonly director = new Director();
     private readonly rig = this.director.rig;
     private readonly governor = new Governor();
     private readonly listening = new AbortController();
+    private readonly reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
     private readonly resizing: ResizeObserver;
     private diorama: Diorama | undefined;
     private selected: number | undefined;
@@ -60,7 +62,7 @@ export class Stage {
         this.diorama?.dispose();
         this.lights.dispose();
         this.markers.dispose();
-        this.diorama = room && new Diorama(room);
+        this.diorama = room && new Diorama(room, this.materials);
         this.selected = undefined;
         this.markers.aiming = false;
         this.director.follow(undefined);
@@ -91,7 +93,8 @@ export class Stage {
             this.frame(diorama);
         }
         this.director.track(diorama);
-        this.drewLast = this.rig.glide(elapsedMs) || changed || this.stale;
+        const glideMs = this.reducedMotion.matches ? Infinity : elapsedMs;
+        this.drewLast = this.rig.glide(glideMs) || changed || this.stale;
         if (this.drewLast) {
             this.render(diorama);
         }
@@ -257,6 +260,7 @@ export class Stage {
         this.show(undefined);
         this.listening.abort();
         this.resizing.disconnect();
+        this.materials.dispose();
         this.renderer.dispose();
     }
 

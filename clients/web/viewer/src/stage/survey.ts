@@ -8,8 +8,9 @@ const STRAY_FACTOR = 5;
 // Scenery belongs if it is within so many radii of the action, or of a typical body.
 const SCENERY_ACTION_RADII = 5;
 const SCENERY_BODY_RADII = 40;
-// A floor belongs only if the action about fills it.
+// A floor belongs only if the action about fills it, or if it is an arena that a body soon crosses.
 const FLOOR_ACTION_RADII = 2;
+const FLOOR_BODY_RADII = 30;
 
 export interface Survey {
     /** What a first view should hold. */
@@ -80,11 +81,12 @@ function belongs(box: Box3, action: Box3, bodyRadius: number, planar: boolean): 
     const breadth = planar ? size.x : Math.min(size.x, size.z);
     const floor =
         breadth > 3 * size.y &&
-        box.min.y < action.min.y &&
+        box.min.y < center.y &&
         box.min.x < center.x &&
         center.x < box.max.x;
     const reach = Math.max(SCENERY_ACTION_RADII * radius, SCENERY_BODY_RADII * bodyRadius);
-    const limit = floor && !planar ? FLOOR_ACTION_RADII * radius : reach;
+    const arena = Math.max(FLOOR_ACTION_RADII * radius, FLOOR_BODY_RADII * bodyRadius);
+    const limit = floor && !planar ? arena : reach;
     return size.length() / 2 <= limit && box.distanceToPoint(center) <= reach;
 }
 

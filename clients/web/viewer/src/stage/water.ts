@@ -2,21 +2,19 @@
 import type { Force, Room } from "@orrery/client";
 import * as three from "three";
 import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
-import { WATER } from "./look.js";
+import { type Materials, WATER } from "./look.js";
 import { placeOf, vectorOf, Y } from "./vectors.js";
+
+const LOOK = { color: WATER, roughness: 0.25, transparent: true, opacity: 0.45, depthWrite: false };
 
 export class Waters {
     readonly group = new three.Group();
     private readonly drawn = new Map<Force, three.Mesh>();
-    private readonly material = new three.MeshStandardMaterial({
-        color: WATER,
-        roughness: 0.25,
-        transparent: true,
-        opacity: 0.45,
-        depthWrite: false,
-    });
+    private readonly material: three.Material;
 
-    constructor(private readonly room: Room) {}
+    constructor(private readonly room: Room, materials: Materials) {
+        this.material = materials.named("water", () => new three.MeshStandardMaterial(LOOK));
+    }
 
     /** A liquid with no region is drawn for `reach` about `centre`. */
     reconcile(centre: three.Vector3, reach: number): void {
@@ -43,7 +41,6 @@ export class Waters {
         for (const mesh of this.drawn.values()) {
             mesh.geometry.dispose();
         }
-        this.material.dispose();
     }
 }
 
