@@ -13,28 +13,28 @@ void pieces_release(connection *self)
 }
 
 /// A message grows here only as far as the limit for one that holds no scene.
-static bool join(connection_input *input, const message_piece *piece)
+static bool join(connection_input *input, const message_piece *part)
 {
-    if (piece->size == 0)
+    if (part->size == 0)
         return true;
-    uint8_t *grown = realloc(input->joined, input->joined_size + piece->size);
+    uint8_t *grown = realloc(input->joined, input->joined_size + part->size);
     if (!grown)
         return false;
-    memcpy(grown + input->joined_size, piece->bytes, piece->size);
+    memcpy(grown + input->joined_size, part->bytes, part->size);
     input->joined = grown;
-    input->joined_size += piece->size;
+    input->joined_size += part->size;
     return true;
 }
 
-static void feed_upload(connection *self, const message_piece *piece)
+static void feed_upload(connection *self, const message_piece *part)
 {
     connection_input *input = &self->input;
     wire_bytes earlier = {input->joined, input->joined_size};
-    wire_bytes latest = {piece->bytes, piece->size};
+    wire_bytes latest = {part->bytes, part->size};
     if (!input->upload)
-        input_begin_large(self, piece->known_length);
+        input_begin_large(self, part->known_length);
     if (input->upload)
-        upload_extend(self, piece->known_length, piece->length_is_final);
+        upload_extend(self, part->known_length, part->length_is_final);
     if (input->upload && self->phase == CONNECTION_OPEN && earlier.size > 0)
         upload_feed(self, &earlier);
     if (input->upload && self->phase == CONNECTION_OPEN)
@@ -42,16 +42,16 @@ static void feed_upload(connection *self, const message_piece *piece)
     pieces_release(self);
 }
 
-static void take_piece(connection *self, const message_piece *piece)
+static void take_piece(connection *self, const message_piece *part)
 {
     connection_input *input = &self->input;
-    const bool is_last = piece->ends_fragment && piece->length_is_final;
+    const bool is_last = part->ends_fragment && part->length_is_final;
     input->within_message = !is_last;
-    if (piece->known_length > input->reader.limit_bytes) {
-        feed_upload(self, piece);
+    if (part->known_length > input->reader.limit_bytes) {
+        feed_upload(self, part);
     } else if (is_last && !input->joined) {
-        input_handle(self, (wire_bytes){piece->bytes, piece->size});
-    } else if (!join(input, piece)) {
+        input_handle(self, (wire_bytes){part->bytes, part->size});
+    } else if (!join(input, part)) {
         connection_drop(self);
     } else if (is_last) {
         input_handle(self, (wire_bytes){input->joined, input->joined_size});
@@ -68,15 +68,15 @@ static void charge_for_frame(connection *self)
 
 void pieces_read(connection *self, wire_bytes *input)
 {
-    message_piece piece;
+    message_piece part;
     wire_error error;
-    switch (self->transport->unframe(self->link, input, &piece, &error)) {
+    switch (self->transport->unframe(self->link, input, &part, &error)) {
     case UNFRAMED_NOTHING:
         break;
     case UNFRAMED_PIECE:
-        if (piece.ends_fragment && !piece.length_is_final)
+        if (part.ends_fragment && !part.length_is_final)
             charge_for_frame(self);
-        take_piece(self, &piece);
+        take_piece(self, &part);
         break;
     case UNFRAMED_CONTROL:
         charge_for_frame(self);

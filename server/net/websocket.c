@@ -198,10 +198,10 @@ static void on_written(void *link)
 
 // Messages in
 
-static unframed unframe(void *link, wire_bytes *input, message_piece *piece, wire_error *error)
+static unframed unframe(void *link, wire_bytes *input, message_piece *part, wire_error *error)
 {
     websocket *self = link;
-    const websocket_event event = websocket_reader_next(&self->reader, input, piece, error);
+    const websocket_event event = websocket_reader_next(&self->reader, input, part, error);
     switch (event) {
     case WEBSOCKET_NEED_MORE:
         return UNFRAMED_NOTHING;

@@ -80,15 +80,15 @@ static size_t carry(rig_link *self, const shared_frame *frame, size_t offset)
     assert_false(self->output_ended);
     size_t carried = 0;
     for (size_t i = 0; i < frame->piece_count; i++) {
-        const wire_bytes piece = frame->pieces[i];
-        const size_t skipped = offset < piece.size ? offset : piece.size;
-        const size_t left = piece.size - skipped;
+        const wire_bytes part = frame->pieces[i];
+        const size_t skipped = offset < part.size ? offset : part.size;
+        const size_t left = part.size - skipped;
         const size_t size = left < self->window_bytes ? left : self->window_bytes;
         offset -= skipped;
         self->window_bytes -= size;
         carried += size;
         (self->divert ? self->divert : talker_receive)(&self->talker,
-                                                       (wire_bytes){piece.data + skipped, size});
+                                                       (wire_bytes){part.data + skipped, size});
     }
     return carried;
 }
