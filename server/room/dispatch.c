@@ -87,7 +87,7 @@ static bool carry_out(room *self, seat *from, room_request *request)
     case ROOM_GAME_MESSAGE:
         return talk_relay(self, from, request);
     case ROOM_SET_RECORDING:
-        return wire_fail(error, WIRE_CODE(UNSUPPORTED), "this server has no storage");
+        return recorder_set_recording(self, request);
     case ROOM_SEEK:
     case ROOM_SET_SPEED:
         return wire_fail(error, WIRE_CODE(WRONG_STATE), "the room is not a replay");
@@ -116,7 +116,8 @@ void dispatch_now(room *self, seat *from, room_request *request)
 {
     // The server itself asks for a leave, and a client that has lost its seat must still get out.
     const bool allowed = request->action == ROOM_LEAVE || is_allowed(self, from, request);
-    request->refused = !allowed || !carry_out(self, from, request);
+    request->refused = !allowed || !recorder_admits(self, request->action, &request->error) ||
+                       !carry_out(self, from, request);
     request->tick = world_tick(self->world);
     if (request->refused && request->error.code == WIRE_CODE(ROOM_FAILED))
         room_end(self, &request->error);
@@ -152,13 +153,14 @@ static void dispatch_once(room *self, seat *from, room_request *request)
     if (!charge_player(self, from, request))
         request->refused = true;
     else if (is_command && request->message->command->tick > world_tick(self->world))
-        request->refused = !held_add(self, from, request);
+        request->refused = !recorder_admits(self, request->action, &request->error) ||
+                           !held_add(self, from, request);
     else
         dispatch_now(self, from, request);
     if (is_command)
         from->last_command = request->reply.sequence;
     if (!request->is_held)
-        resend_remember(from, request);
+        resend_remember(self, from, request);
 }
 
 static void dispatch(room *self, room_request *request)
@@ -176,6 +178,8 @@ static void dispatch(room *self, room_request *request)
     } else if (from && from->role != ROLE_SPECTATOR && room_action_applies_once(request->action)) {
         if (!resend_answer(request))
             dispatch_once(self, from, request);
+        if (!request->is_held)
+            recorder_await(self, request);
     } else if (charge_player(self, from, request)) {
         dispatch_now(self, from, request);
     } else {
@@ -186,7 +190,8 @@ static void dispatch(room *self, room_request *request)
 void dispatch_backlog(room *self)
 {
     rules_take_work(self->rules);
-    for (uint64_t work = 0; work < MAX_WORK_PER_TURN && !self->stepped && !self->ended;) {
+    for (uint64_t work = 0; work < MAX_WORK_PER_TURN && !self->stepped && !self->ended &&
+                            !self->recorder.is_switching;) {
         room_request *request = (room_request *)mail_pop(&self->backlog);
         if (!request)
             return;

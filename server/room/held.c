@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "room/room_private.h"
+#include "room/stored_seats.h"
 
 #define MAX_LEAD_S 60
 /// As many as the replies that a seat remembers, so that none that fall due together is forgotten.
@@ -38,17 +39,31 @@ static void insert_in_order(room *self, held_command *added)
         TAILQ_INSERT_HEAD(&self->held, added, link);
 }
 
-bool held_add(room *self, seat *from, room_request *request)
+/// A checkpoint has them in order of tick.
+static void insert_in_sequence(seat *of, held_command *added)
 {
-    const uint64_t tick = request->message->command->tick;
-    const size_t size = sizeof(held_command) + sizeof *request + request->arena.held_bytes;
-    if (!check_limits(self, from->user, tick, size, &request->error))
-        return false;
+    held_command *before = TAILQ_LAST(&of->held, held_queue);
+    while (before && before->request->reply.sequence > added->request->reply.sequence)
+        before = TAILQ_PREV(before, held_queue, seat_link);
+    if (before)
+        TAILQ_INSERT_AFTER(&of->held, before, added, seat_link);
+    else
+        TAILQ_INSERT_HEAD(&of->held, added, seat_link);
+}
+
+static size_t size_when_held(const room_request *request)
+{
+    return sizeof(held_command) + sizeof *request + request->arena.held_bytes;
+}
+
+/// Returns null if memory is out.
+static held_command *hold(room *self, seat *from, room_request *request, uint64_t previous_command)
+{
     held_command *added = malloc(sizeof *added);
     room_request *copy = added ? malloc(sizeof *copy) : NULL;
     if (!copy) {
         free(added);
-        return fail_for_memory(&request->error);
+        return NULL;
     }
     // The original goes back now, so that its connection can end while the command waits.
     *copy = *request;
@@ -58,17 +73,36 @@ bool held_add(room *self, seat *from, room_request *request)
     request->is_held = true;
 
     *added = (held_command){.seat = from,
-                            .tick = tick,
-                            .previous_command = from->last_command,
-                            .size = size,
-                            .is_awaited = true,
+                            .tick = copy->message->command->tick,
+                            .previous_command = previous_command,
+                            .size = size_when_held(copy),
                             .request = copy};
     insert_in_order(self, added);
-    TAILQ_INSERT_TAIL(&from->held, added, seat_link);
+    insert_in_sequence(from, added);
     from->user->held_count++;
-    from->user->held_bytes += size;
-    self->held_bytes += size;
+    from->user->held_bytes += added->size;
+    self->held_bytes += added->size;
+    return added;
+}
+
+bool held_add(room *self, seat *from, room_request *request)
+{
+    if (!check_limits(self, from->user, request->message->command->tick, size_when_held(request),
+                      &request->error))
+        return false;
+    held_command *added = hold(self, from, request, from->last_command);
+    if (!added)
+        return fail_for_memory(&request->error);
+    added->is_awaited = true;
+    stored_seats_note_held(recorder_seats(self), added);
     return true;
+}
+
+bool held_restore(room *self, seat *from, room_request *request, uint64_t previous_command)
+{
+    from->last_sequence = room_max(from->last_sequence, request->reply.sequence);
+    from->last_command = room_max(from->last_command, request->reply.sequence);
+    return hold(self, from, request, previous_command) != NULL;
 }
 
 uint64_t held_next_tick(const room *self)
@@ -77,17 +111,37 @@ uint64_t held_next_tick(const room *self)
     return first ? first->tick : UINT64_MAX;
 }
 
-/// Applies it or, given a reason, refuses it.
-static void answer(room *self, held_command *held, const wire_error *reason)
+static void unlink_held(room *self, held_command *held)
 {
     seat *from = held->seat;
-    room_request *request = held->request;
     TAILQ_REMOVE(&self->held, held, link);
     TAILQ_REMOVE(&from->held, held, seat_link);
     from->user->held_count--;
     from->user->held_bytes -= held->size;
     self->held_bytes -= held->size;
+}
 
+void held_discard(room *self, held_command *held)
+{
+    unlink_held(self, held);
+    room_request_free(held->request);
+    free(held);
+}
+
+void held_discard_all(room *self)
+{
+    for (held_command *each = TAILQ_FIRST(&self->held), *next = NULL; each; each = next) {
+        next = TAILQ_NEXT(each, link);
+        held_discard(self, each);
+    }
+}
+
+/// Applies it or, given a reason, refuses it.
+static void answer(room *self, held_command *held, const wire_error *reason)
+{
+    seat *from = held->seat;
+    room_request *request = held->request;
+    unlink_held(self, held);
     if (held->is_awaited) {
         request->client = from->member->client;
         STAILQ_INSERT_TAIL(&self->outbox, &request->mail, link);
@@ -99,8 +153,10 @@ static void answer(room *self, held_command *held, const wire_error *reason)
     } else {
         dispatch_now(self, from, request);
     }
-    resend_remember(from, request);
-    if (!held->is_awaited)
+    resend_remember(self, from, request);
+    if (held->is_awaited)
+        recorder_await(self, request);
+    else
         room_request_free(request);
     free(held);
 }

@@ -3,6 +3,7 @@
 
 #include "room/allowance.h"
 #include "room/room_private.h"
+#include "room/stored_seats.h"
 
 #define CHANGE(name) ORRERY__V1__ROSTER_CHANGE__ROSTER_CHANGE_##name
 
@@ -40,6 +41,12 @@ void membership_start(room *self, uint64_t now_ns)
     self->closing_ns = time_after(now_ns, close_when_empty_s(self));
     if (self->closing_ns < now_ns + SHORTEST_FIRST_WAIT_NS)
         self->closing_ns = now_ns + SHORTEST_FIRST_WAIT_NS;
+    // Only a recovered room has seats already.
+    if (self->seating.player_count > 0)
+        self->closing_ns = UINT64_MAX;
+    self->roster_revision = self->seating.player_count;
+    for (seat *each = TAILQ_FIRST(&self->seating.kept); each; each = TAILQ_NEXT(each, kept_link))
+        each->expiry_ns = room_max(time_after(now_ns, self->terms->grace_s), 1);
 }
 
 // The roster
@@ -73,6 +80,7 @@ static void give_up(room *self, seat *left)
                                       .message = "the client left the room before that tick"};
     room_user *user = left->user;
     held_refuse_seat(self, left, &reason);
+    stored_seats_note_given_up(recorder_seats(self), left);
     seating_remove(&self->seating, left);
     follow_roster_change(self, user, seating_update_roster(&self->seating, user), NULL);
 }
@@ -105,8 +113,9 @@ void membership_leave(room *self, const room_request *request)
 void membership_keep_time(room *self)
 {
     const uint64_t now_ns = self->turn_start_ns;
-    for (seat *each = TAILQ_FIRST(&self->seating.kept); each && each->expiry_ns <= now_ns;
-         each = TAILQ_FIRST(&self->seating.kept))
+    // The rules would not hear of one who left a room that has ended, and it may be recovered.
+    for (seat *each = TAILQ_FIRST(&self->seating.kept);
+         each && each->expiry_ns <= now_ns && !self->ended; each = TAILQ_FIRST(&self->seating.kept))
         give_up(self, each);
     if (self->closing_ns <= now_ns) {
         static const wire_error reason = {.code = WIRE_CODE(ROOM_CLOSED),
@@ -185,8 +194,8 @@ bool membership_join(room *self, room_request *request)
     if ((wanted->role == ROLE_PLAYER && !check_player(self, user, request)) ||
         !subscription_start(self, user->name, request))
         return false;
-    if (!taken)
-        taken = seating_add(&self->seating, user, wanted->role, &request->key);
+    if (!taken && (taken = seating_add(&self->seating, user, wanted->role, &request->key)))
+        stored_seats_note_taken(recorder_seats(self), taken);
     if (!taken) {
         audience_remove(&self->audience, request->member);
         return fail_for_memory(error);

@@ -34,8 +34,13 @@ typedef struct recovered_room {
     char *template_name;
     tape_info tape;
     tape_outcome outcome;
-    /// Private: its seats and held commands.
+
+    // Private.
+    /// Has its seats and held commands.
     room *inside;
+    uint64_t next_journal;
+    /// Whether anything has happened since its checkpoint.
+    bool has_redone;
 } recovered_room;
 
 /// Fails if no checkpoint can be restored or the rules cannot be loaded. `*out` is then empty.

@@ -48,38 +48,54 @@ static void try_to_grow(reply_log *self)
     self->capacity = capacity;
 }
 
+/// Returns where the entry's text goes, or null if it is to have none.
+static char *allocate_text(reply_log *self, logged_reply *entry, size_t size)
+{
+    if (size == 0 || size > MAX_TEXT_BYTES)
+        return NULL;
+    while (self->text_bytes + size > MAX_TEXT_BYTES)
+        strip(self, entry_at(self, self->stripped_count++));
+    entry->text = malloc(size);
+    entry->text_size = entry->text ? (uint16_t)size : 0;
+    self->text_bytes += entry->text_size;
+    return entry->text;
+}
+
 static void keep_text(reply_log *self, logged_reply *entry, const char *const *lines, size_t count)
 {
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += strlen(lines[i]) + 1;
-    entry->text = size > 0 && size <= MAX_TEXT_BYTES ? malloc(size) : NULL;
-    if (!entry->text)
-        return;
-    for (size_t i = 0; i < count; i++) {
+    char *text = allocate_text(self, entry, size);
+    for (size_t i = 0; text && i < count; i++) {
         const size_t line_size = strlen(lines[i]) + 1;
-        memcpy(entry->text + entry->text_size, lines[i], line_size);
-        entry->text_size = (uint16_t)(entry->text_size + line_size);
+        memcpy(text, lines[i], line_size);
+        text += line_size;
     }
-    self->text_bytes += size;
-    while (self->text_bytes > MAX_TEXT_BYTES)
-        strip(self, entry_at(self, self->stripped_count++));
+}
+
+/// Returns null if there is no memory for any.
+static logged_reply *add_entry(reply_log *self, uint64_t sequence, uint64_t tick)
+{
+    if (self->count == self->capacity)
+        try_to_grow(self);
+    if (self->capacity == 0) {
+        note_forgotten(self, sequence);
+        return NULL;
+    }
+    if (self->count == self->capacity)
+        forget_oldest(self);
+    logged_reply *entry = entry_at(self, self->count++);
+    *entry = (logged_reply){.sequence = sequence, .tick = tick};
+    return entry;
 }
 
 void reply_log_add(reply_log *self, const room_request *answered)
 {
     const Orrery__V1__Reply *reply = &answered->reply;
-    if (self->count == self->capacity)
-        try_to_grow(self);
-    if (self->capacity == 0) {
-        note_forgotten(self, reply->sequence);
+    logged_reply *entry = add_entry(self, reply->sequence, answered->tick);
+    if (!entry)
         return;
-    }
-    if (self->count == self->capacity)
-        forget_oldest(self);
-
-    logged_reply *entry = entry_at(self, self->count++);
-    *entry = (logged_reply){.sequence = reply->sequence, .tick = answered->tick};
     if (answered->refused) {
         const char *message = answered->error.message;
         entry->code = (uint16_t)answered->error.code;
@@ -89,6 +105,22 @@ void reply_log_add(reply_log *self, const room_request *answered)
     if (reply->result_case == ORRERY__V1__REPLY__RESULT_ID)
         entry->id = reply->id;
     keep_text(self, entry, (const char *const *)answered->warnings.lines, answered->warnings.count);
+}
+
+void reply_log_add_copy(reply_log *self, const logged_reply *original)
+{
+    logged_reply *entry = add_entry(self, original->sequence, original->tick);
+    if (!entry)
+        return;
+    entry->id = original->id;
+    entry->code = original->code;
+    if (allocate_text(self, entry, original->text_size))
+        memcpy(entry->text, original->text, original->text_size);
+}
+
+const logged_reply *reply_log_at(const reply_log *self, uint32_t index)
+{
+    return entry_at(self, index);
 }
 
 const logged_reply *reply_log_find(const reply_log *self, uint64_t sequence)

@@ -31,6 +31,12 @@ typedef struct reply_log {
 /// Takes an answered request. It cannot fail: short of memory, it forgets.
 void reply_log_add(reply_log *self, const room_request *answered);
 
+/// The same, for a copy of one that was logged before.
+void reply_log_add_copy(reply_log *self, const logged_reply *original);
+
+/// The oldest is at 0.
+const logged_reply *reply_log_at(const reply_log *self, uint32_t index);
+
 /// Returns null if it is not here. The newest are the quickest to find.
 const logged_reply *reply_log_find(const reply_log *self, uint64_t sequence);
 

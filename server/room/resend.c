@@ -1,5 +1,6 @@
 // Answers from memory the requests that a client sends again after it has taken its seat back.
 #include "room/room_private.h"
+#include "room/stored_seats.h"
 
 static held_command *find_held(const seat *of, uint64_t sequence)
 {
@@ -50,9 +51,23 @@ static void note_applied(seat *of, uint64_t tick)
         audience_note_applied(of->member, sequence, tick);
 }
 
-void resend_remember(seat *from, const room_request *answered)
+void resend_remember(room *self, seat *from, const room_request *answered)
 {
     reply_log_add(&from->replies, answered);
+    stored_seats_note_reply(recorder_seats(self), from, answered->action == ROOM_COMMAND);
     if (answered->action == ROOM_COMMAND)
         note_applied(from, answered->tick);
+}
+
+void resend_restore(room *self, seat *of, const logged_reply *reply, bool is_new_command)
+{
+    reply_log_add_copy(&of->replies, reply);
+    of->last_sequence = room_max(of->last_sequence, reply->sequence);
+    if (!is_new_command)
+        return;
+    held_command *held = find_held(of, reply->sequence);
+    if (held)
+        held_discard(self, held);
+    of->last_command = room_max(of->last_command, reply->sequence);
+    note_applied(of, reply->tick);
 }

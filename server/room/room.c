@@ -23,11 +23,20 @@ static void print_for_rules(void *user, const char *text)
     self->settings.warn(self->settings.user, text);
 }
 
-room *room_create(world *simulated, const room_settings *settings, uint64_t now_ns)
+room *room_allocate(void)
 {
     room *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
+    STAILQ_INIT(&self->backlog);
+    STAILQ_INIT(&self->outbox);
+    TAILQ_INIT(&self->held);
+    seating_init(&self->seating);
+    return self;
+}
+
+void room_start(room *self, world *simulated, const room_settings *settings, uint64_t now_ns)
+{
     const uint32_t tick_rate = world_describe(simulated).tick_rate;
     self->world = simulated;
     self->settings = *settings;
@@ -37,18 +46,25 @@ room *room_create(world *simulated, const room_settings *settings, uint64_t now_
     self->paused = settings->paused;
     self->terms = world_player_terms(simulated);
     self->rules = rules_of(simulated);
-    STAILQ_INIT(&self->backlog);
-    STAILQ_INIT(&self->outbox);
-    TAILQ_INIT(&self->held);
-    seating_init(&self->seating);
     membership_start(self, now_ns);
     rules_set_host(self->rules, &(rules_host){send_for_rules, print_for_rules, self});
+}
+
+room *room_create(world *simulated, const room_settings *settings, uint64_t now_ns)
+{
+    room *self = room_allocate();
+    if (!self)
+        return NULL;
+    room_start(self, simulated, settings, now_ns);
+    recorder_start(self);
     return self;
 }
 
 world *room_destroy(room *self)
 {
     world *simulated = self->world;
+    recorder_release(self);
+    held_discard_all(self);
     seating_release(&self->seating);
     free(self);
     return simulated;
@@ -84,11 +100,15 @@ static void warn_of_failed_solve(room *self)
 bool room_step(room *self, wire_error *error)
 {
     self->stepped = true;
+    const uint64_t revision = world_revision(self->world);
     if (world_step(self->world, self->workspace, warn_of_skipped_command, self, error)) {
+        recorder_note_step(self, world_revision(self->world) != revision);
         warn_of_failed_solve(self);
         if (!audience_note_events(&self->audience))
             return room_fail_for_memory(self, error);
-        if (rules_after_step(self->rules, error))
+        const bool hooks_ran = rules_after_step(self->rules, error);
+        recorder_note_hooks_done(self);
+        if (hooks_ran)
             return true;
     }
     room_end(self, error);
@@ -119,6 +139,7 @@ void room_take_turn(room *self, mail_queue *inbox, orr_workspace *workspace, uin
     self->turn_start_ns = now_ns;
     self->stepped = false;
     STAILQ_CONCAT(&self->backlog, inbox);
+    recorder_begin_turn(self);
 
     // Parked ticks pass first, so that a command applies at the tick that the clock shows.
     if (!self->paused && world_idle_until(self->world) > world_tick(self->world)) {
@@ -129,13 +150,14 @@ void room_take_turn(room *self, mail_queue *inbox, orr_workspace *workspace, uin
     dispatch_backlog(self);
     membership_keep_time(self);
     wire_error error;
-    if (!self->paused && !self->ended &&
+    if (!self->paused && !self->ended && !self->recorder.is_switching &&
         tick_clock_tick_at(&self->clock, now_ns) > world_tick(self->world))
         room_step(self, &error);
     arrive_at_tick(self);
     if (self->ended)
         audience_finish(&self->audience, self->paused,
                         self->end_reason.code == WIRE_CODE(ROOM_FAILED), &self->outbox);
+    recorder_end_turn(self, outbox);
     STAILQ_CONCAT(outbox, &self->outbox);
 }
 
@@ -170,13 +192,13 @@ uint64_t room_end_turn(room *self, uint64_t now_ns)
     }
     if (!STAILQ_EMPTY(&self->backlog))
         return now_ns;
-    const uint64_t seats_due_ns = membership_next_due_ns(self);
+    const uint64_t others_due_ns = room_min(membership_next_due_ns(self), recorder_due_ns(self));
     if (self->paused)
-        return seats_due_ns;
+        return others_due_ns;
     const uint64_t idle_until = world_idle_until(self->world);
     const uint64_t owed_tick = room_min(audience_next_tick(&self->audience), held_next_tick(self));
     const uint64_t tick = idle_until < owed_tick ? idle_until + 1 : owed_tick;
-    return room_min(tick_clock_due_ns(&self->clock, tick), seats_due_ns);
+    return room_min(tick_clock_due_ns(&self->clock, tick), others_due_ns);
 }
 
 // Ending
@@ -202,13 +224,18 @@ const wire_error *room_end_reason(const room *self)
 
 void room_answer_leftovers(room *self, mail_queue *inbox, mail_queue *outbox)
 {
+    // Those in a last checkpoint will yet apply, and are answered when they are sent again.
+    if (room_will_be_recovered(self) && self->end_reason.code != WIRE_CODE(ROOM_FAILED))
+        held_discard_all(self);
     held_refuse_all(self, &self->end_reason);
     STAILQ_CONCAT(&self->backlog, inbox);
     for (mail *each = STAILQ_FIRST(&self->backlog); each; each = STAILQ_NEXT(each, link)) {
         room_request *request = (room_request *)each;
         request->tick = world_tick(self->world);
-        if (resend_answer(request))
+        if (resend_answer(request)) {
+            recorder_await(self, request);
             continue;
+        }
         request->refused = request != self->closer;
         request->error = self->end_reason;
     }

@@ -3,6 +3,7 @@
 #define ORRERY_ROOM_ROOM_PRIVATE_H
 
 #include "room/audience.h"
+#include "room/recorder.h"
 #include "room/room.h"
 #include "room/seating.h"
 #include "rules/rules.h"
@@ -38,8 +39,9 @@ struct room {
     /// When it will close for want of players, or UINT64_MAX.
     uint64_t closing_ns;
     /// In order of tick, and then of arrival.
-    TAILQ_HEAD(held_queue, held_command) held;
+    held_queue held;
     size_t held_bytes;
+    recorder recorder;
 
     // The present turn.
     orr_workspace *workspace;
@@ -62,7 +64,29 @@ static inline uint64_t room_min(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
+static inline uint64_t room_max(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+/// Whether it has ended, and its tape is to bring it back.
+static inline bool room_will_be_recovered(const room *self)
+{
+    return self->ended && self->settings.is_persistent &&
+           self->end_reason.code != WIRE_CODE(ROOM_CLOSED);
+}
+
+// room_checkpoint.c
+
+/// Returns the checkpoint, after those of its geometries that are not in `*known`, which it then
+/// replaces with its own digests. Returns null if memory is out.
+piece *room_checkpoint_make(room *self, uint64_t next_journal, bool after_gap, piece_part *known);
+
 // room.c: turns
+
+/// The two halves of `room_create`. Between them, it can be given seats.
+room *room_allocate(void);
+void room_start(room *self, world *simulated, const room_settings *settings, uint64_t now_ns);
 
 /// Ends the room if it fails.
 bool room_step(room *self, wire_error *error);
@@ -113,12 +137,22 @@ void leftovers_clear(room *self, const char *user);
 bool resend_answer(room_request *request);
 
 /// Takes the answer to such a request, once it has one.
-void resend_remember(seat *from, const room_request *answered);
+void resend_remember(room *self, seat *from, const room_request *answered);
+
+/// The same, for a stored reply. A checkpoint's are not new: its seats allow for them already.
+void resend_restore(room *self, seat *of, const logged_reply *reply, bool is_new_command);
 
 // held.c: commands for future ticks
 
 /// Takes the request's message, if it succeeds.
 bool held_add(room *self, seat *from, room_request *request);
+
+/// The same for a stored one, which nobody awaits. It fails only if memory is out.
+bool held_restore(room *self, seat *from, room_request *request, uint64_t previous_command);
+
+/// Without an answer.
+void held_discard(room *self, held_command *held);
+void held_discard_all(room *self);
 
 /// UINT64_MAX if there is none.
 uint64_t held_next_tick(const room *self);

@@ -110,7 +110,7 @@ seat *seating_add(seating *self, room_user *user, Orrery__V1__Role role, const s
     seat *added = malloc(sizeof *added);
     if (!added)
         return NULL;
-    *added = (seat){.user = user, .role = role, .key = *key};
+    *added = (seat){.user = user, .role = role, .key = *key, .number = ++self->last_number};
     TAILQ_INIT(&added->held);
     TAILQ_INSERT_TAIL(&user->seats, added, link);
     self->spectator_count += role == ROLE_SPECTATOR;

@@ -10,6 +10,8 @@
 
 typedef struct room_user room_user;
 
+typedef TAILQ_HEAD(held_queue, held_command) held_queue;
+
 typedef struct seat {
     TAILQ_ENTRY(seat) link, kept_link;
     room_user *user;
@@ -18,6 +20,8 @@ typedef struct seat {
     room_member *member;
     uint64_t expiry_ns;
     seat_key key;
+    /// Names it in storage.
+    uint64_t number;
     /// Of the latest request that must not apply twice, and of the latest command.
     uint64_t last_sequence, last_command;
     /// Every command up to this sequence had been answered by this tick.
@@ -26,7 +30,7 @@ typedef struct seat {
     /// That of its last member.
     interest_trail trail;
     /// Its commands for future ticks, in order of sequence.
-    TAILQ_HEAD(, held_command) held;
+    held_queue held;
 } seat;
 
 typedef enum user_presence {
@@ -67,7 +71,8 @@ typedef struct seating {
     /// All users by name, as a `tsearch` tree.
     void *index;
     /// In order of expiry.
-    TAILQ_HEAD(, seat) kept;
+    TAILQ_HEAD(seat_list, seat) kept;
+    uint64_t last_number;
     /// Users in the roster, spectators' seats, and kept seats.
     uint32_t player_count, spectator_count, kept_count;
 } seating;

@@ -19,6 +19,8 @@ room_status room_get_status(const room *self)
         .has_rules = self->rules != NULL,
         .state = state_of(self),
         .has_ended = self->ended,
+        .is_persistent = self->settings.is_persistent,
+        .recording = self->recorder.is_recording ? self->recorder.tape : (tape_id){{0}},
         .players = self->seating.player_count,
         .capacity = self->terms->capacity,
         .spectators = self->seating.spectator_count,
@@ -85,6 +87,7 @@ Orrery__V1__RoomInfo room_status_info(const room_status *status, uint64_t now_ns
     info.failed_solves = status->world.fallbacks.failed_solves;
     info.large_islands = status->world.fallbacks.large_islands;
     info.deep_overlaps = status->world.fallbacks.deep_overlaps;
+    info.has_persistent = info.persistent = status->is_persistent;
     info.has_capacity = status->capacity > 0;
     info.capacity = status->capacity;
     info.metadata = status->world.metadata.entries;
