@@ -12,7 +12,7 @@ target_link_libraries(server_rig PUBLIC orrery_server orrery_test_talker PkgConf
 set(threaded log pool store)
 test_topics(topics)
 foreach(topic ${topics})
-  if(topic MATCHES "^world_")
+  if(topic MATCHES "^(world_|tape$|tape_crash$)")
     orrery_test(${topic} SOURCES ${topic}_test.c LIBRARIES world_fixture LABELS unit)
   elseif(topic IN_LIST threaded)
     orrery_test(server_${topic} SOURCES ${topic}_test.c LIBRARIES orrery_server LABELS unit threads)
@@ -44,6 +44,14 @@ target_sources(test_world_frames PRIVATE screening.c)
 target_link_libraries(test_world_frames PRIVATE checkpoint_tools orrery_room orrery_test_talker)
 target_compile_definitions(test_world_checkpoint PRIVATE
   ORRERY_SAMPLES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+
+add_library(taped_room OBJECT memory_tape.c taped_room.c)
+orrery_target(taped_room)
+target_include_directories(taped_room PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(taped_room PUBLIC orrery_room world_fixture)
+foreach(topic tape tape_crash)
+  target_link_libraries(test_${topic} PRIVATE checkpoint_tools taped_room)
+endforeach()
 
 add_library(far_player OBJECT far_player.c)
 orrery_target(far_player)

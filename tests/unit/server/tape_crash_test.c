@@ -39,15 +39,15 @@ typedef struct twins {
     size_t boundaries, restarts;
 } twins;
 
-static void check_recovery(taped_room *room)
+static void check_recovery(taped_room *taped)
 {
-    twins *self = room->user;
+    twins *self = taped->user;
     tape_outcome outcome;
-    self->stored_portrait = recovered_portrait(room->tape, &outcome);
+    self->stored_portrait = recovered_portrait(taped->tape, &outcome);
     if (outcome.is_damaged)
         fail_msg("%s", outcome.damage.message);
     assert_true(outcome.is_exact);
-    assert_int_equal(self->stored_portrait, room_portrait(room->room));
+    assert_int_equal(self->stored_portrait, room_portrait(taped->room));
     self->boundaries++;
 }
 

@@ -185,7 +185,7 @@ answer *taped_post(taped_room *self, int who, const Orrery__V1__ClientMessage *m
 
 static answer *post_json(taped_room *self, int who, const char *json)
 {
-    const Orrery__V1__ClientMessage *message = wire_json_read(
+    const Orrery__V1__ClientMessage *message = (void *)wire_json_read(
         &orrery__v1__client_message__descriptor, "test", json, strlen(json), &the.arena, &the.error);
     if (!message)
         fail_msg("%s", the.error.message);
