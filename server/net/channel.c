@@ -7,11 +7,11 @@ size_t channel_list_frame(const shared_frame *frame, size_t offset, uv_buf_t *bu
 {
     size_t count = 0;
     for (size_t i = 0; i < frame->piece_count && count < room; i++) {
-        const wire_bytes piece = frame->pieces[i];
-        const size_t skipped = offset < piece.size ? offset : piece.size;
+        const wire_bytes part = frame->pieces[i];
+        const size_t skipped = offset < part.size ? offset : part.size;
         offset -= skipped;
-        if (skipped < piece.size)
-            buffers[count++] = channel_buffer(piece.data + skipped, piece.size - skipped);
+        if (skipped < part.size)
+            buffers[count++] = channel_buffer(part.data + skipped, part.size - skipped);
     }
     return count;
 }

@@ -49,20 +49,20 @@ static bool reserve(http_exchange *exchange, size_t size)
     return true;
 }
 
-void body_append(http_session *self, wire_bytes piece)
+void body_append(http_session *self, wire_bytes part)
 {
     http_exchange *exchange = &self->exchange;
     hub *owner = self->server->hub;
-    const size_t size = exchange->body_size + piece.size;
+    const size_t size = exchange->body_size + part.size;
     wire_error error;
     if (size > exchange->limit_bytes) {
         refuse_as_too_large(self);
     } else if (!reserve(exchange, size)) {
         session_refuse(self, 503, WIRE_CODE(LIMIT), "the server is out of memory");
     } else {
-        memcpy(exchange->body + exchange->body_size, piece.data, piece.size);
+        memcpy(exchange->body + exchange->body_size, part.data, part.size);
         exchange->body_size = size;
-        owner->upload_bytes += piece.size;
+        owner->upload_bytes += part.size;
         if (hub_check_uploads(owner, &error))
             session_enter(self, SESSION_READING_BODY);
         else

@@ -104,7 +104,7 @@ void http_dispatch(http_session *session);
 
 // http_body.c: bodies
 
-void body_append(http_session *self, wire_bytes piece);
+void body_append(http_session *self, wire_bytes part);
 
 void body_release(http_session *self);
 

@@ -53,7 +53,7 @@ typedef struct transport {
 
     /// Takes from the front of what the transport gave to `connection_on_bytes`, when the
     /// connection is ready for it.
-    unframed (*unframe)(void *link, wire_bytes *input, message_piece *piece, wire_error *error);
+    unframed (*unframe)(void *link, wire_bytes *input, message_piece *part, wire_error *error);
     /// The connection will end with a goodbye for this reason.
     void (*note_goodbye)(void *link, Orrery__V1__ErrorCode reason);
 } transport;
