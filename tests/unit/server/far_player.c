@@ -44,8 +44,8 @@ static size_t try_write(void *link, shared_frame *const *frames, size_t count)
     const uint64_t due_ns = draw_due_ns(self);
     size_t written = 0;
     for (size_t i = 0; i < count; i++) {
-        for (size_t piece = 0; piece < frames[i]->piece_count; piece++)
-            post(&self->down, frames[i]->pieces[piece], due_ns);
+        for (size_t part = 0; part < frames[i]->piece_count; part++)
+            post(&self->down, frames[i]->pieces[part], due_ns);
         written += frames[i]->size;
     }
     return written;
