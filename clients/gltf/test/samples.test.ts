@@ -6,16 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setting } from "../../testing/setting";
 import type { Vec3 } from "../src/math";
-import {
-    assertNear,
-    carry,
-    distance,
-    GRAVITY,
-    Imported,
-    must,
-    type State,
-    turn,
-} from "./programs";
+import { assertNear, carry, distance, GRAVITY, Imported, must, type State, turn } from "./programs";
 
 const EXIT_SKIPPED = 77;
 const folder =
