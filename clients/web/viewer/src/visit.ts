@@ -114,12 +114,12 @@ function showHint(context: Context, steers: boolean): void {
 }
 
 function keepClearOfPanels({ stage, signal }: Context): void {
-    const [canvas, details, dock] = [find("canvas"), find("details"), find("dock")];
+    const [canvas, details, foot] = [find("canvas"), find("details"), find("foot")];
     const measure = () => {
         const { width, height } = canvas.getBoundingClientRect();
         const panel = details.getBoundingClientRect();
         const isSheet = panel.width > 0.8 * width;
-        const floor = isSheet ? panel : dock.getBoundingClientRect();
+        const floor = isSheet ? panel : foot.getBoundingClientRect();
         stage?.setInsets({
             top: find("bar").getBoundingClientRect().bottom,
             right: details.hidden || isSheet ? 0 : width - panel.left,
@@ -128,7 +128,7 @@ function keepClearOfPanels({ stage, signal }: Context): void {
         });
     };
     const observer = new ResizeObserver(measure);
-    for (const element of [canvas, details, dock]) observer.observe(element);
+    for (const element of [canvas, details, foot]) observer.observe(element);
     signal.addEventListener("abort", () => {
         observer.disconnect();
     });
