@@ -2,7 +2,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.44)
-pkg_check_modules(LIBCRYPTO REQUIRED IMPORTED_TARGET libcrypto)
+pkg_check_modules(LIBCRYPTO REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
 find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 find_library(WSLAY_LIBRARY wslay REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
@@ -66,7 +66,7 @@ target_link_libraries(orrery_store PUBLIC orrery_proto
 
 # All but `main`, for the tests.
 file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)
-server_library(orrery_server flags.c log.c log_queue.c options.c serve.c stock.c ${net_sources})
+server_library(orrery_server archive.c flags.c log.c log_queue.c options.c serve.c stock.c ${net_sources})
 target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_store orrery_workers
   PRIVATE orrery_page orrery_proto_json PkgConfig::LIBCRYPTO
   "${HTTP_PARSER_LIBRARY}" "${WSLAY_LIBRARY}")

@@ -1,6 +1,8 @@
 // orrery-server: reads its options, and serves or simulates.
+#include <signal.h>
 #include <stdlib.h>
 
+#include "archive.h"
 #include "flags.h"
 #include "serve.h"
 #include "simulate.h"
@@ -49,8 +51,9 @@ static int run(const options *wanted)
     case MODE_RECORDINGS:
     case MODE_EXPORT:
     case MODE_IMPORT:
-    case MODE_VERIFY:
     case MODE_BACKUP:
+        return archive(wanted, stdout, stderr);
+    case MODE_VERIFY:
         return EXIT_FAILURE;
     case MODE_HELP:
         flags_print_help(stdout);
@@ -64,6 +67,8 @@ static int run(const options *wanted)
 
 int main(int argc, char **argv)
 {
+    // A limit on the size of files is then a failed write, like a full disk.
+    signal(SIGXFSZ, SIG_IGN);
     options wanted;
     wire_error error;
     int status = EXIT_WRONG_USAGE;
