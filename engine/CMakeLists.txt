@@ -24,9 +24,10 @@ function(engine_objects target)
   target_compile_options(${target} PRIVATE -fno-math-errno -fno-strict-aliasing)
   # gcc 12's vectoriser drops the rounding from doubles that are narrowed and widened again.
   target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-tree-vectorize>)
-  # Marking the scope of each vector temporary would take much of the tests' time under ASan.
+  # Tracking the lifetime of each vector temporary would take much of the tests' time under ASan.
   if(CMAKE_C_FLAGS MATCHES "-fsanitize=address")
-    target_compile_options(${target} PRIVATE -fno-sanitize-address-use-after-scope)
+    target_compile_options(${target} PRIVATE -fno-sanitize-address-use-after-scope
+      $<$<C_COMPILER_ID:GNU>:--param=asan-use-after-return=0>)
   endif()
   set(objects ${objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
 endfunction()
