@@ -127,6 +127,18 @@ size_t orr_system_awake_bodies(const orr_system *system, orr_body_id *bodies, si
     return system->awake_count;
 }
 
+uint32_t orr_system_motion_digest(const orr_system *system)
+{
+    // A sum, since the list of awake bodies has no lasting order.
+    uint64_t sum = 0;
+    uint32_t body = WORLD_BODY;
+    for (size_t i = 0; i < system->awake_count; i++) {
+        body = system->awake_list_is_stale ? next_awake_body(system, body) : system->awake.items[i];
+        sum += system->ops->digest_motion(system, body);
+    }
+    return (uint32_t)(sum ^ sum >> 32);
+}
+
 const orr_body_event *orr_system_body_events(const orr_system *system, size_t *count)
 {
     *count = system->body_events.count;

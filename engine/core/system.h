@@ -111,6 +111,8 @@ typedef struct system_ops {
     void (*materials_changed)(orr_system *system);
     /// Fills in the pose and velocities.
     void (*get_state)(const orr_system *system, uint32_t body, orr_body_state *state);
+    /// Of its position and velocities, as they are held.
+    uint64_t (*digest_motion)(const orr_system *system, uint32_t body);
     body_inertia (*get_inertia)(const orr_system *system, uint32_t body);
     /// Reads the dynamic body's solid shape that follows `after`, or its first if that is 0, as it
     /// lies in the frame of `get_inertia`. Returns what to pass for the next, or 0 if there was

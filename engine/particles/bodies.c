@@ -2,6 +2,7 @@
 #include "particles/bodies.h"
 
 #include "core/body_def.h"
+#include "core/motion_digest.h"
 #include "core/sleep.h"
 #include "geometry/shared.h"
 #include "particles/links.h"
@@ -207,6 +208,12 @@ void particles_get_state(const orr_system *system, uint32_t body, orr_body_state
     state->rotation = dquat_widen(from->rotation);
     state->velocity = d3_widen(from->velocity);
     state->angular_velocity = d3_widen(from->angular_velocity);
+}
+
+uint64_t particles_digest_motion(const orr_system *system, uint32_t body)
+{
+    const particle_body *from = &as_const_particles(system)->bodies.items[body];
+    return stir_v3s(stir_d3(body, from->position), from->velocity, from->angular_velocity);
 }
 
 body_inertia particles_get_inertia(const orr_system *system, uint32_t body)

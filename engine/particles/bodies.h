@@ -11,6 +11,7 @@ void particles_leave_body(orr_system *system, uint32_t body);
 bool particles_set_shapes(orr_system *system, uint32_t body, const orr_body_def *def,
                           const mass_properties *mass);
 void particles_get_state(const orr_system *system, uint32_t body, orr_body_state *state);
+uint64_t particles_digest_motion(const orr_system *system, uint32_t body);
 body_inertia particles_get_inertia(const orr_system *system, uint32_t body);
 uint32_t particles_get_shape(const orr_system *system, uint32_t body, uint32_t after, solid *shape,
                              pose *local);

@@ -167,6 +167,7 @@ const system_ops particle_ops = {
     .set_shapes = particles_set_shapes,
     .materials_changed = materials_changed,
     .get_state = particles_get_state,
+    .digest_motion = particles_digest_motion,
     .get_inertia = particles_get_inertia,
     .get_shape = particles_get_shape,
     .first_shape = particles_first_shape,

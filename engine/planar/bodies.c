@@ -2,6 +2,7 @@
 #include "planar/bodies.h"
 
 #include "core/body_def.h"
+#include "core/motion_digest.h"
 #include "core/sleep.h"
 #include "planar/proximity.h"
 
@@ -195,6 +196,13 @@ void planar_get_state(const orr_system *system, uint32_t body, orr_body_state *s
     state->rotation = rotation_of_turn(from->pose.turn);
     state->velocity = (orr_vec3){from->velocity.x + 0.0, from->velocity.y + 0.0, 0};
     state->angular_velocity = (orr_vec3){0, 0, from->velocity.z + 0.0};
+}
+
+uint64_t planar_digest_motion(const orr_system *system, uint32_t body)
+{
+    const planar_body *from = &as_const_planar(system)->bodies.items[body];
+    const orr_vec2 at = from->pose.position;
+    return stir_d3(stir_double(stir_double(body, at.x), at.y), from->velocity);
 }
 
 body_inertia planar_get_inertia(const orr_system *system, uint32_t body)

@@ -10,6 +10,7 @@ void planar_leave_body(orr_system *system, uint32_t body);
 bool planar_set_shapes(orr_system *system, uint32_t body, const orr_body_def *def,
                        const mass_properties *mass);
 void planar_get_state(const orr_system *system, uint32_t body, orr_body_state *state);
+uint64_t planar_digest_motion(const orr_system *system, uint32_t body);
 body_inertia planar_get_inertia(const orr_system *system, uint32_t body);
 uint32_t planar_get_region(const orr_system *system, uint32_t body, uint32_t after,
                            const region **shape);

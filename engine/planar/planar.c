@@ -140,6 +140,7 @@ const system_ops planar_ops = {
     .set_shapes = planar_set_shapes,
     .materials_changed = materials_changed,
     .get_state = planar_get_state,
+    .digest_motion = planar_digest_motion,
     .get_inertia = planar_get_inertia,
     .get_region = planar_get_region,
     .first_shape = planar_first_shape,

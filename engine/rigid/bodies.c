@@ -3,6 +3,7 @@
 
 #include "core/body_def.h"
 #include "core/locks.h"
+#include "core/motion_digest.h"
 #include "core/sleep.h"
 #include "geometry/shared.h"
 #include "numerics/eigen.h"
@@ -210,6 +211,14 @@ void rigid_get_state(const orr_system *system, uint32_t body, orr_body_state *st
         (orr_quat){rotation.x + 0.0, rotation.y + 0.0, rotation.z + 0.0, rotation.w + 0.0};
     state->velocity = d3_widen(from->velocity);
     state->angular_velocity = d3_widen(from->angular_velocity);
+}
+
+uint64_t rigid_digest_motion(const orr_system *system, uint32_t body)
+{
+    const rigid_body *from = &as_const_rigid(system)->bodies.items[body];
+    const vec3 at = from->position;
+    return stir_v3s(stir_floats(stir_floats(body, at.x, at.y), at.z, 0), from->velocity,
+                    from->angular_velocity);
 }
 
 body_inertia rigid_get_inertia(const orr_system *system, uint32_t body)

@@ -22,6 +22,7 @@ void rigid_leave_body(orr_system *system, uint32_t body);
 bool rigid_set_shapes(orr_system *system, uint32_t body, const orr_body_def *def,
                       const mass_properties *mass);
 void rigid_get_state(const orr_system *system, uint32_t body, orr_body_state *state);
+uint64_t rigid_digest_motion(const orr_system *system, uint32_t body);
 body_inertia rigid_get_inertia(const orr_system *system, uint32_t body);
 uint32_t rigid_get_shape(const orr_system *system, uint32_t body, uint32_t after, solid *shape,
                          pose *local);

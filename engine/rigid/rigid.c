@@ -146,6 +146,7 @@ const system_ops rigid_ops = {
     .set_shapes = rigid_set_shapes,
     .materials_changed = rigid_materials_changed,
     .get_state = rigid_get_state,
+    .digest_motion = rigid_digest_motion,
     .get_inertia = rigid_get_inertia,
     .get_shape = rigid_get_shape,
     .first_shape = rigid_first_shape,

@@ -6,7 +6,6 @@
 #include "room/room_private.h"
 #include "room/stored_seats.h"
 #include "room/tape_mail.h"
-#include "world/checkpoint.h"
 
 /// What nobody waits for is sent this late, or once there is this much of it.
 #define GATHER_NS NS_PER_S
@@ -52,9 +51,7 @@ void recorder_note_step(room *self, bool has_changed)
     tape->is_in_step = true;
     if (!is_gathering(self) || !has_changed)
         return;
-    uint32_t digest = 0;
-    tape->is_out_of_memory |= !world_digest_motion(self->world, &digest);
-    journal_add_step(&tape->journal, world_tick(self->world) - 1, digest);
+    journal_add_step(&tape->journal, world_tick(self->world) - 1, world_motion_digest(self->world));
     const uint64_t estimate_ns =
         STEP_NS + (uint64_t)STEP_NS_PER_AWAKE_BODY * world_describe(self->world).awake_bodies;
     tape->redo_ns += self->mean_step_ns > estimate_ns

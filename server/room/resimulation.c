@@ -211,14 +211,11 @@ static bool play_steps(resimulation *self, uint32_t count, digest_list *digests,
     if (count > digests->count)
         return fail_for_damage(error, "it has more steps than digests");
     for (uint32_t i = 0; i < count && self->tick < self->stop_tick; i++, digests->count--) {
-        uint32_t digest = 0;
         if (!step(self, error))
             return false;
         self->tick++;
         self->steps++;
-        if (!world_digest_motion(self->world, &digest))
-            return fail_for_memory(error);
-        if (digest != *digests->next++)
+        if (world_motion_digest(self->world) != *digests->next++)
             diverge(self, "the bodies' motion is not as recorded", "");
     }
     return true;

@@ -32,10 +32,6 @@ bool world_save(world *self, world_geometry_place place, world_checkpoint *out, 
 
 void world_checkpoint_release(world_checkpoint *self);
 
-/// Sums up the positions and velocities of the awake bodies. It tells far less than `world_hash`,
-/// and costs far less. Returns false if memory is out.
-bool world_digest_motion(world *self, uint32_t *digest);
-
 /// Where the geometries of a checkpoint that has them apart are kept.
 typedef struct world_geometry_source {
     /// Sets `*shape` to what was kept under `digest`, which may be in `arena`; or sets the error.

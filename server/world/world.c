@@ -353,3 +353,8 @@ uint64_t world_hash(const world *self)
     const uint64_t physics = self->mirror ? 0 : orr_system_hash(self->system);
     return world_hash_owners(self, world_game_hash(&self->game, physics));
 }
+
+uint32_t world_motion_digest(const world *self)
+{
+    return orr_system_motion_digest(self->system);
+}

@@ -149,6 +149,9 @@ const char *world_diagnosis(const world *self);
 /// the room's size.
 uint64_t world_hash(const world *self);
 
+/// Of only the awake bodies' motion, and so cheap enough for every tick.
+uint32_t world_motion_digest(const world *self);
+
 /// Its game's state, to read: only `set_game_state` may change that.
 world_game *world_game_of(world *self);
 

@@ -137,6 +137,9 @@ ORR_API const char *orr_system_diagnosis(const orr_system *system);
 /// on every compiler, instruction set and thread count. Call it between steps.
 ORR_API uint64_t orr_system_hash(const orr_system *system);
 
+/// The same, of only the awake bodies' positions and velocities: cheap enough for every step.
+ORR_API uint32_t orr_system_motion_digest(const orr_system *system);
+
 /// Between steps, writes the whole state and sets `*size` to its length. With a null `bytes` it
 /// only measures. Returns ORR_OVER_LIMIT if `capacity` is too small.
 ORR_API orr_status orr_system_save(orr_system *system, void *bytes, size_t capacity, size_t *size);

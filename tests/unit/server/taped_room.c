@@ -377,7 +377,14 @@ static void note_why_not(void *user, const char *why)
 
 verification verify_in_memory(const memory_tape *tape, wire_error *why_not)
 {
-    const tape_source source = taped_source(tape);
+    // On other kernels than the room ran on, as on another machine.
+    orr_workspace_def def = orr_default_workspace();
+    def.simd = ORR_SIMD_SCALAR;
+    tape_source source = taped_source(tape);
+    assert_int_equal(orr_workspace_create(&def, &source.workspace, NULL), ORR_OK);
     *why_not = (wire_error){0};
-    return verify_tape(&source, &(verification_listener){ignore_progress, note_why_not, why_not});
+    const verification verified =
+        verify_tape(&source, &(verification_listener){ignore_progress, note_why_not, why_not});
+    orr_workspace_destroy(source.workspace);
+    return verified;
 }
