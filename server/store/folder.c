@@ -97,10 +97,6 @@ static void commit(folder *self, queued_batch *group)
     const bool is_committed = settle(self, &cause);
     if (!is_committed && bytes > self->probe_bytes)
         self->probe_bytes = bytes < MAX_PROBE_BYTES ? bytes : MAX_PROBE_BYTES;
-    // Failures that keep coming must not keep putting the probe off.
-    const uint64_t probe_ms = queue_now_ms() + self->probe_wait_ms;
-    if (!is_committed && probe_ms < self->next_chore_ms)
-        self->next_chore_ms = probe_ms;
     queue_finish(&self->queue, group, is_committed ? NULL : &cause);
 }
 
@@ -140,12 +136,23 @@ static void do_chores(folder *self)
         self->next_chore_ms = 0;
 }
 
+/// It never puts one off, however many failures come.
+static void hasten_probe(folder *self)
+{
+    const uint64_t probe_ms = queue_now_ms() + self->probe_wait_ms;
+    wire_error cause;
+    if (probe_ms < self->next_chore_ms && !queue_check(&self->queue, &cause))
+        self->next_chore_ms = probe_ms;
+}
+
 static void *run_writer(void *user)
 {
     folder *self = user;
     for (queued_batch *group; queue_take(&self->queue, self->next_chore_ms, &group);) {
-        if (group)
+        if (group) {
             commit(self, group);
+            hasten_probe(self);
+        }
         if (queue_now_ms() >= self->next_chore_ms)
             do_chores(self);
     }

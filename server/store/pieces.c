@@ -341,7 +341,7 @@ static piece *load(database *db, const tape_row *tape, const piece_head *head)
     return NULL;
 }
 
-piece *pieces_read(database *db, const tape_row *tape, unsigned kinds, uint64_t from)
+piece *pieces_read_next(database *db, const tape_row *tape, unsigned kinds, uint64_t from)
 {
     uint64_t expected = from ? from : tape->info.first_place;
     if (expected < tape->info.first_place) {

@@ -16,7 +16,7 @@ void pieces_drop_before(database *db, tape_row *tape, uint64_t place);
 
 uint64_t pieces_find_at_tick(database *db, const tape_row *tape, piece_kind kind, uint64_t tick);
 uint64_t pieces_find_before(database *db, const tape_row *tape, piece_kind kind, uint64_t before);
-piece *pieces_read(database *db, const tape_row *tape, unsigned kinds, uint64_t from);
+piece *pieces_read_next(database *db, const tape_row *tape, unsigned kinds, uint64_t from);
 piece *pieces_read_geometry(database *db, const uint8_t *digest);
 
 #endif

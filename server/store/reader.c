@@ -95,7 +95,7 @@ static store_result read_piece(store_reader *self, tape_id id, unsigned kinds, u
 {
     database *db = begin(self);
     tape_row tape;
-    *found = tape_require(db, id, &tape) ? pieces_read(db, &tape, kinds, from) : NULL;
+    *found = tape_require(db, id, &tape) ? pieces_read_next(db, &tape, kinds, from) : NULL;
     return end_with_piece(db, found, error);
 }
 
