@@ -12,6 +12,17 @@ static const uint32_t saved_kinds[SOLID_KIND_COUNT] = {
     [SOLID_MESH] = ORR_SHAPE_GEOMETRY,   [SOLID_HEIGHTFIELD] = ORR_SHAPE_GEOMETRY,
 };
 
+// Far beyond any range, and far below the boxes that stand for "nowhere" in a step.
+static const float greatest_measure = 1e15F;
+
+void archive_measures(archive *file, void *values, size_t count)
+{
+    archive_floats(file, values, count);
+    for (size_t i = 0; i < count && archive_reading(file); i++) {
+        archive_require(file, fabsf(((const float *)values)[i]) < greatest_measure);
+    }
+}
+
 void archive_rotation(archive *file, quat *rotation)
 {
     archive_floats(file, rotation, 4);
@@ -37,6 +48,7 @@ void archive_solid(archive *file, solid *shape)
     if (archive_require(file, kind < SOLID_KIND_COUNT && saved_kind != 0)) {
         shape->kind = (solid_kind)kind;
     }
-    archive_floats(file, &shape->core, 3);
-    archive_floats(file, &shape->radius, 1);
+    archive_measures(file, &shape->core, 3);
+    archive_measures(file, &shape->radius, 1);
+    archive_require(file, shape->kind != SOLID_SPHERE || shape->radius > 0);
 }

@@ -11,4 +11,7 @@ void archive_rotation(archive *file, quat *rotation);
 /// Reading lends the solid a geometry: hold it to keep it.
 void archive_solid(archive *file, solid *shape);
 
+/// Floats that are lengths or speeds. Reading fails on one that no system could have.
+void archive_measures(archive *file, void *values, size_t count);
+
 #endif

@@ -11,7 +11,7 @@ static void archive_shape(particle_system *particles, archive *file, uint32_t sl
     if (archive_reading(file)) {
         geometry_hold(shape->solid.geometry);
     }
-    archive_floats(file, &shape->local.position, 3);
+    archive_measures(file, &shape->local.position, 3);
     archive_rotation(file, &shape->local.rotation);
     archive_shape_surface(&particles->base, file, &shape->surface);
     archive_role(file, &shape->role);
@@ -46,8 +46,8 @@ static void archive_body(particle_system *particles, archive *file, uint32_t slo
     const bool reading = archive_reading(file);
     archive_doubles(file, &body->position, 3);
     archive_rotation(file, &body->rotation);
-    archive_floats(file, &body->velocity, 3);
-    archive_floats(file, &body->angular_velocity, 3);
+    archive_measures(file, &body->velocity, 3);
+    archive_measures(file, &body->angular_velocity, 3);
     archive_floats(file, &body->damping, 1);
     archive_u32(file, &body->first_shape);
     if (reading) {
@@ -73,7 +73,7 @@ static void archive_link(particle_system *particles, archive *file, uint32_t joi
     particle_link *link = &particles->links.items[joint];
     archive_doubles(file, &link->anchor, 3);
     archive_floats(file, &link->heading, 3);
-    archive_floats(file, &link->length, 1);
+    archive_measures(file, &link->length, 1);
     archive_floats(file, &link->restitution, 1);
     archive_floats(file, &link->excess, 1);
     if (archive_reading(file)) {

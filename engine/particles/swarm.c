@@ -8,6 +8,8 @@ enum {
     MOST_LEVELS = 11, // 8^11 is over any count.
 };
 
+_Static_assert(BATCH_LANES == 1 << 3, "each level has an eighth of the boxes");
+
 static const float far_away = 1e30F;
 
 // Puts two zeros after each bit.
@@ -157,6 +159,7 @@ bool swarm_find_pairs(const swarm *found, orr_workspace *workspace, keyed_list *
     keyed_push(pairs, arena, 0, 0);
     for (int level = build_levels(found, arena, levels); level-- > 0 && !arena->exhausted;) {
         const keyed_list batches = *pairs;
+        const uint32_t last = (found->count - 1) >> (3 * level);
         *pairs = (keyed_list){0};
         for (uint32_t i = 0; i < batches.count; i++) {
             const uint32_t a = (uint32_t)(batches.items[i].key >> 32);
@@ -169,7 +172,11 @@ bool swarm_find_pairs(const swarm *found, orr_workspace *workspace, keyed_list *
             for (; meetings; meetings &= meetings - 1) {
                 const uint32_t bit = lowest_bit(meetings);
                 const uint64_t first = a * BATCH_LANES + bit / BATCH_LANES;
-                keyed_push(pairs, arena, first << 32 | (b * BATCH_LANES + bit % BATCH_LANES), 0);
+                const uint32_t second = b * BATCH_LANES + bit % BATCH_LANES;
+                // A box that is large enough meets even those that fill the last batch.
+                if (first <= last && second <= last) {
+                    keyed_push(pairs, arena, first << 32 | second, 0);
+                }
             }
         }
     }

@@ -7,7 +7,7 @@
 static void archive_shape(const rigid_system *rigid, archive *file, rigid_shape *shape)
 {
     archive_solid(file, &shape->solid);
-    archive_floats(file, &shape->local.position, 3);
+    archive_measures(file, &shape->local.position, 3);
     archive_rotation(file, &shape->local.rotation);
     archive_shape_surface(&rigid->base, file, &shape->surface);
     archive_role(file, &shape->role);
@@ -51,14 +51,14 @@ static void archive_body(rigid_system *rigid, archive *file, uint32_t slot)
 {
     rigid_body *body = &rigid->bodies.items[slot];
     rigid_frame *frame = &rigid->frames.items[slot];
-    archive_floats(file, &body->position, 3);
+    archive_measures(file, &body->position, 3);
     archive_rotation(file, &body->rotation);
-    archive_floats(file, &body->velocity, 3);
-    archive_floats(file, &body->angular_velocity, 3);
+    archive_measures(file, &body->velocity, 3);
+    archive_measures(file, &body->angular_velocity, 3);
     archive_floats(file, &body->inverse_moments, 3);
     archive_floats(file, &body->linear_damping, 1);
     archive_floats(file, &body->angular_damping, 1);
-    archive_floats(file, &frame->principal.position, 3);
+    archive_measures(file, &frame->principal.position, 3);
     archive_rotation(file, &frame->principal.rotation);
     if (!archive_reading(file)) {
         write_shapes(rigid, file, slot);

@@ -114,6 +114,21 @@ static void forge_word(ProtobufCBinaryData system, uint64_t *seed)
     memcpy(at, &choices[random_below(seed, 5)], sizeof word);
 }
 
+static void a_particle_as_large_as_a_float_allows_is_refused(void **state)
+{
+    (void)state;
+    world *room = make_world(JSON(
+        {PARTICLES, "bodies" : [ {"mass" : 1, "shapes" : [ {"sphere" : {"radius" : 0.375}} ]} ]}));
+    const opened_checkpoint opened = open_checkpoint(save(room));
+    const ProtobufCBinaryData system = opened.state->system;
+    for (size_t at = 0; at < system.len; at += sizeof(float))
+        if (memcmp(system.data + at, (const uint8_t[]){0, 0, 0xc0, 0x3e}, sizeof(float)) == 0)
+            system.data[at + 3] = 0x7e;
+    close_state(opened);
+    assert_null(try_restore(seal_checkpoint(opened)));
+    assert_refusal(WIRE_CODE(INVALID), "checkpoint: system: the saved system contradicts itself");
+}
+
 static void forge_field(ProtobufCMessage *message, uint64_t *seed);
 
 static void forge_value(const ProtobufCFieldDescriptor *field, void *value, uint64_t *seed)
@@ -259,6 +274,7 @@ int main(void)
         WORLD_TEST(a_newer_format_or_an_unknown_field_is_refused_as_such),
         WORLD_TEST(a_world_over_the_servers_limits_is_refused_with_the_flag),
         WORLD_TEST(any_memory_cap_gives_the_world_or_says_so),
+        WORLD_TEST(a_particle_as_large_as_a_float_allows_is_refused),
         WORLD_TEST(a_forged_checkpoint_is_refused_or_gives_a_world_that_can_be_used),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
