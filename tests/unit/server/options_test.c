@@ -149,6 +149,30 @@ static void wrong_usage_names_the_flag_and_the_cause(void **state)
 #endif
 }
 
+static void the_commands_on_storage_take_a_folder_and_their_operands(void **state)
+{
+    (void)state;
+    char id[] = "20261231-030405-7f3a9c";
+    options wanted = accepted(COMMAND("--record"), LIST("ORRERY_DATA=d"));
+    assert_true(wanted.record);
+    assert_int_equal(wanted.keep_recordings_ms, UINT64_C(30) * 24 * 3600 * 1000);
+    assert_int_equal(wanted.keep_recordings_bytes, UINT64_C(10) << 30);
+    wanted = accepted(COMMAND("export", id, "--data", "d", "out"), NO_VARIABLES);
+    assert_int_equal(wanted.mode, MODE_EXPORT);
+    assert_string_equal(wanted.recording, id);
+    assert_string_equal(wanted.file_path, "out");
+    assert_string_equal(accepted(COMMAND("verify", id), LIST("ORRERY_DATA=d")).recording, id);
+    assert_string_equal(accepted(COMMAND("verify", "a"), LIST("ORRERY_DATA=d")).file_path, "a");
+
+    expect_wrong_usage(COMMAND("--record"), NO_VARIABLES, "--record needs --data");
+    expect_wrong_usage(COMMAND("--data="), NO_VARIABLES, "--data needs a value");
+    expect_wrong_usage(COMMAND("recordings"), NO_VARIABLES, "recordings needs --data");
+    expect_wrong_usage(COMMAND("export", "--data=d", id), NO_VARIABLES, "a file to write");
+    expect_wrong_usage(COMMAND("import", "--data=d", "a", "b"), NO_VARIABLES, "unexpected");
+    expect_wrong_usage(COMMAND("backup", "--port=1"), NO_VARIABLES, "--port is not for backup");
+    expect_wrong_usage(COMMAND("--data=d", "backup"), NO_VARIABLES, "must come before any flag");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +181,7 @@ int main(void)
         cmocka_unit_test(a_variable_stands_in_for_a_flag_and_the_flag_wins),
         cmocka_unit_test(only_loopback_is_allowed_without_a_secret_or_insecure),
         cmocka_unit_test(wrong_usage_names_the_flag_and_the_cause),
+        cmocka_unit_test(the_commands_on_storage_take_a_folder_and_their_operands),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
