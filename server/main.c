@@ -6,14 +6,15 @@
 #include "flags.h"
 #include "serve.h"
 #include "simulate.h"
+#include "verify.h"
 #include "workers/pool.h"
 
 #define EXIT_WRONG_USAGE 2
 
 extern char **environ;
 
-/// This thread steps the scene, and borrows the others as a large room does.
-static int simulate_on_threads(const options *wanted)
+/// This thread simulates or verifies, and borrows the others as a large room does.
+static int run_on_threads(const options *wanted)
 {
     orr_error error;
     const pool_settings helpers = {.workers = wanted->threads - 1, .simd = wanted->simd};
@@ -26,7 +27,9 @@ static int simulate_on_threads(const options *wanted)
         orr_workspace_create(&def, &workspace, &error);
     }
     int status = EXIT_FAILURE;
-    if (workspace) {
+    if (workspace && wanted->mode == MODE_VERIFY) {
+        status = verify(wanted, workspace, stdout, stderr);
+    } else if (workspace) {
         const simulate_options simulation = {.scene_path = wanted->scene_path,
                                              .ticks = wanted->ticks,
                                              .every = wanted->every,
@@ -47,14 +50,13 @@ static int run(const options *wanted)
     case MODE_SERVE:
         return serve(wanted);
     case MODE_SIMULATE:
-        return simulate_on_threads(wanted);
+    case MODE_VERIFY:
+        return run_on_threads(wanted);
     case MODE_RECORDINGS:
     case MODE_EXPORT:
     case MODE_IMPORT:
     case MODE_BACKUP:
         return archive(wanted, stdout, stderr);
-    case MODE_VERIFY:
-        return EXIT_FAILURE;
     case MODE_HELP:
         flags_print_help(stdout);
         break;

@@ -2,12 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "room/journal.h"
 #include "rules/library.h"
 #include "unit/server/checkpoints.h"
 #include "unit/server/taped_room.h"
-#include "wire/decode.h"
-#include "wire/json.h"
 
 // clang-format off
 /// Body 1 drifts along x at 1 m/s, and so keeps its room awake.
@@ -25,18 +22,9 @@ static const room_settings recorded = {.is_recorded = true};
 static const room_settings both = {.is_persistent = true, .is_recorded = true};
 static const wire_error disk_full = {.code = WIRE_CODE(STORAGE), .message = "the disk is full"};
 
-static Orrery__V1__Scene *read_scene(const char *json)
-{
-    Orrery__V1__Scene *scene = (void *)wire_json_read(&orrery__v1__scene__descriptor, "test", json,
-                                              strlen(json), &the.arena, &the.error);
-    if (!scene)
-        fail_msg("%s", the.error.message);
-    return scene;
-}
-
 static taped_room *open_with_admin(const char *json, room_settings settings)
 {
-    taped_room *taped = taped_open(read_scene(json), settings);
+    taped_room *taped = taped_open(taped_scene(json), settings);
     taped_join(taped, ADMIN);
     taped_settle(taped);
     return taped;
@@ -48,12 +36,6 @@ static void use_script(rules_library *scripts, const char *text)
     the.settings.scripts = scripts;
 }
 
-static void run_to_tick(taped_room *taped, uint64_t tick)
-{
-    while (world_tick(taped->world) < tick)
-        taped_run_for(taped, NS_PER_MS);
-}
-
 static uint32_t count_bodies(const taped_room *taped)
 {
     return world_describe(taped->world).bodies;
@@ -63,40 +45,6 @@ static void assert_says(const char *text, const char *words)
 {
     if (!strstr(text, words))
         fail_msg("\"%s\" lacks \"%s\"", text, words);
-}
-
-static void *unpack(const ProtobufCMessageDescriptor *descriptor, const uint8_t *data, size_t size)
-{
-    ProtobufCMessage *message = NULL;
-    assert_int_equal(wire_decode(descriptor, (wire_bytes){data, size}, WIRE_STRICT, &the.arena,
-                                 &message, &the.error),
-                     WIRE_DECODED);
-    return message;
-}
-
-#define UNPACK(name, any)                                                                          \
-    unpack(&orrery__storage__v1__##name##__descriptor, (any)->body.data, (any)->body.size)
-
-/// Puts another command in place of the journal's last entry, which is one.
-static void replace_command(piece *changed, const char *json)
-{
-    STORED(Journal) *whole = UNPACK(journal, changed);
-    STORED(JournalEntry) *entry = whole->entries[whole->n_entries - 1];
-    assert_int_equal(entry->event_case, ORRERY__STORAGE__V1__JOURNAL_ENTRY__EVENT_COMMAND);
-    const wire_bytes packed = pack(&read_command(json)->base);
-    entry->command = (ProtobufCBinaryData){packed.size, (uint8_t *)packed.data};
-    piece_set_body(changed, &whole->base);
-}
-
-static void make_foreign(memory_tape *tape)
-{
-    for (size_t i = 0; i < memory_tape_count(tape, PIECE_CHECKPOINT); i++) {
-        piece *checkpoint = memory_tape_last(tape, PIECE_CHECKPOINT, i);
-        STORED(RoomCheckpoint) *whole = UNPACK(room_checkpoint, checkpoint);
-        const wire_bytes other = of_another_revision((wire_bytes){whole->world.data, whole->world.len});
-        whole->world = (ProtobufCBinaryData){other.size, (uint8_t *)other.data};
-        piece_set_body(checkpoint, &whole->base);
-    }
 }
 
 /// 0 if it is refused.
@@ -149,7 +97,7 @@ static void only_what_applies_once_in_a_persistent_room_waits_for_storage(void *
 static void steps_that_nobody_waits_for_are_sent_once_a_second(void **state)
 {
     (void)state;
-    taped_room *taped = taped_open(read_scene(JSON({DRIFTING})), persistent);
+    taped_room *taped = taped_open(taped_scene(JSON({DRIFTING})), persistent);
     taped_run_for(taped, 10500 * NS_PER_MS);
     assert_int_equal(memory_tape_count(taped->tape, PIECE_JOURNAL), 10);
     assert_in_range(memory_tape_last(taped->tape, PIECE_JOURNAL, 0)->last_tick, 600, 630);
@@ -191,7 +139,7 @@ static void busy_rooms_write_checkpoints_every_few_seconds_and_not_together(void
     uint64_t second_ticks[4];
     for (uint64_t serial = 0; serial < 4; serial++) {
         taped_room *taped =
-            taped_open(read_scene(json), (room_settings){.serial = serial, .is_persistent = true});
+            taped_open(taped_scene(json), (room_settings){.serial = serial, .is_persistent = true});
         while (memory_tape_count(taped->tape, PIECE_CHECKPOINT) < 3)
             taped_run_for(taped, NS_PER_S);
         const uint64_t second = memory_tape_last(taped->tape, PIECE_CHECKPOINT, 1)->first_tick;
@@ -235,7 +183,7 @@ static void a_recording_is_a_tape_of_its_own(void **state)
     for (int is_persistent = 0; is_persistent < 2; is_persistent++) {
         taped_room *taped =
             open_with_admin(JSON({DRIFTING}), (room_settings){.is_persistent = is_persistent});
-        run_to_tick(taped, 10);
+        taped_run_to_tick(taped, 10);
         const answer *started = taped_ask(taped, ADMIN, RECORD);
         const memory_tape *recording = taped->tape;
         assert_true(recording->is_recording && started->awaits_storage);
@@ -243,7 +191,7 @@ static void a_recording_is_a_tape_of_its_own(void **state)
         assert_string_equal(taped_ask(taped, ADMIN, RECORD)->text, recording->id.text);
         assert_string_equal(room_get_status(taped->room).recording.text, recording->id.text);
         taped_ask(taped, ADMIN, KICK);
-        run_to_tick(taped, 30);
+        taped_run_to_tick(taped, 30);
         assert_string_equal(taped_ask(taped, ADMIN, STOP_RECORDING)->text, recording->id.text);
         assert_string_equal(taped_ask(taped, ADMIN, STOP_RECORDING)->text, "");
         assert_string_equal(room_get_status(taped->room).recording.text, "");
@@ -269,7 +217,7 @@ static void a_held_command_outlives_a_stop_and_applies_once(void **state)
     (void)state;
     taped_room *taped = open_with_admin(JSON({DRIFTING}), persistent);
     const answer *held = taped_ask(taped, ADMIN, SPAWN_AT_120);
-    run_to_tick(taped, 40);
+    taped_run_to_tick(taped, 40);
     taped_end(taped, WIRE_CODE(SHUTTING_DOWN));
     assert_int_equal(held->count, 0);
     assert_int_equal(memory_tape_last(taped->tape, PIECE_CHECKPOINT, 0)->first_tick, 40);
@@ -281,7 +229,7 @@ static void a_held_command_outlives_a_stop_and_applies_once(void **state)
     assert_int_equal(taped->tape->next_place, place);
     taped_resend(taped, ADMIN, 2);
     taped_settle(taped);
-    run_to_tick(taped, 130);
+    taped_run_to_tick(taped, 130);
     assert_int_equal(held->count, 1);
     assert_int_equal(held->tick, 120);
     assert_int_equal(held->id, 2);
@@ -293,7 +241,7 @@ static void a_recovered_room_has_its_template_and_its_seats_a_full_grace(void **
 {
     (void)state;
     taped_room *taped = taped_open(
-        read_scene(JSON({RESTING, "players": {"grace": 5, "close_when_empty": 1}})),
+        taped_scene(JSON({RESTING, "players": {"grace": 5, "close_when_empty": 1}})),
         (room_settings){.is_persistent = true, .template_name = "duel", .is_pooled = true});
     taped_join(taped, ADA);
     taped_settle(taped);
@@ -329,7 +277,7 @@ static void the_turn_in_which_a_script_fails_is_not_stored(void **state)
                          "end\n");
     taped_room *taped = open_with_admin(JSON({DRIFTING, "rules": "referee"}), persistent);
     const answer *held = taped_ask(taped, ADMIN, SPAWN_AT_120);
-    run_to_tick(taped, 5);
+    taped_run_to_tick(taped, 5);
     const uint64_t hash = world_hash(taped->world);
     taped->now_ns = taped->due_ns;
     const answer *bomb = taped_ask(
@@ -342,7 +290,7 @@ static void the_turn_in_which_a_script_fails_is_not_stored(void **state)
     assert_true(taped_restart(taped).is_exact);
     assert_int_equal(world_tick(taped->world), 5);
     assert_int_equal(world_hash(taped->world), hash);
-    run_to_tick(taped, 130);
+    taped_run_to_tick(taped, 130);
     assert_int_equal(count_bodies(taped), 1);
     taped_close(taped);
     rules_library_release(&scripts);
@@ -352,18 +300,18 @@ static void the_turn_in_which_a_script_fails_is_not_stored(void **state)
 static taped_room *open_with_gap(room_settings settings, answer *kick)
 {
     taped_room *taped = open_with_admin(JSON({DRIFTING}), settings);
-    run_to_tick(taped, 10);
+    taped_run_to_tick(taped, 10);
     taped_ask(taped, ADMIN, KICK);
     room_lose_storage(taped->room, &disk_full);
     const uint64_t place = taped->tape->next_place;
-    run_to_tick(taped, 20);
+    taped_run_to_tick(taped, 20);
     *kick = *taped_ask(taped, ADMIN, KICK);
-    run_to_tick(taped, 40);
+    taped_run_to_tick(taped, 40);
     assert_int_equal(taped->tape->next_place, place);
     room_regain_storage(taped->room);
     taped_settle(taped);
     assert_true(memory_tape_last(taped->tape, PIECE_CHECKPOINT, 0)->after_gap);
-    run_to_tick(taped, 50);
+    taped_run_to_tick(taped, 50);
     assert_int_equal(taped_ask(taped, ADMIN, KICK)->code, 0);
     return taped;
 }
@@ -411,10 +359,10 @@ static void a_damaged_journal_gives_the_state_before_it_and_says_so(void **state
 {
     (void)state;
     taped_room *taped = open_with_admin(JSON({DRIFTING}), persistent);
-    run_to_tick(taped, 10);
+    taped_run_to_tick(taped, 10);
     taped_ask(taped, ADMIN, SPAWN);
     const uint64_t good = room_portrait(taped->room);
-    run_to_tick(taped, 20);
+    taped_run_to_tick(taped, 20);
     taped_ask(taped, ADMIN, KICK);
     // Its steps and its command apply before the damage is met.
     memory_tape_last(taped->tape, PIECE_JOURNAL, 0)->seats.size--;
@@ -435,7 +383,7 @@ static void a_damaged_checkpoint_costs_nothing_if_the_one_before_is_sound(void *
 {
     (void)state;
     taped_room *taped = open_with_admin(JSON({DRIFTING}), persistent);
-    run_to_tick(taped, 10);
+    taped_run_to_tick(taped, 10);
     taped_ask(taped, ADMIN, SPAWN);
     taped_end(taped, WIRE_CODE(SHUTTING_DOWN));
     memory_tape_last(taped->tape, PIECE_CHECKPOINT, 0)->body.data[100] ^= 1;
@@ -471,10 +419,10 @@ static void another_revision_recovers_and_skips_what_it_refuses(void **state)
 {
     (void)state;
     taped_room *taped = open_with_admin(JSON({DRIFTING}), both);
-    run_to_tick(taped, 10);
+    taped_run_to_tick(taped, 10);
     taped_ask(taped, ADMIN, KICK);
     replace_command(memory_tape_last(taped->tape, PIECE_JOURNAL, 0), JSON({"remove": {"body": 9}}));
-    run_to_tick(taped, 20);
+    taped_run_to_tick(taped, 20);
     taped_ask(taped, ADMIN, SPAWN);
     make_foreign(taped->tape);
     wire_error why_not;
@@ -486,7 +434,7 @@ static void another_revision_recovers_and_skips_what_it_refuses(void **state)
     assert_int_equal(outcome.skipped_commands, 1);
     assert_int_equal(world_tick(taped->world), 20);
     assert_int_equal(count_bodies(taped), 2);
-    run_to_tick(taped, 30);
+    taped_run_to_tick(taped, 30);
     taped_end(taped, WIRE_CODE(SHUTTING_DOWN));
     const verification verified = verify_in_memory(taped->tape, &why_not);
     assert_int_equal(verified.verdict, VERDICT_INCOMPLETE);
@@ -508,11 +456,11 @@ static void verify_names_the_first_tick_that_differs(void **state)
     };
     for (size_t i = 0; i < sizeof forgeries / sizeof *forgeries; i++) {
         taped_room *taped = open_with_admin(JSON({DRIFTING}), both);
-        run_to_tick(taped, 17);
+        taped_run_to_tick(taped, 17);
         taped_ask(taped, ADMIN,
                   i < 2 ? KICK : JSON({"command": {"set_game_state": {"key": "score", "json": "1"}}}));
         piece *kick = memory_tape_last(taped->tape, PIECE_JOURNAL, 0);
-        run_to_tick(taped, 40);
+        taped_run_to_tick(taped, 40);
         taped_end(taped, WIRE_CODE(SHUTTING_DOWN));
         wire_error why_not;
         assert_int_equal(verify_in_memory(taped->tape, &why_not).verdict, VERDICT_SAME);
@@ -529,9 +477,9 @@ static void a_flipped_bit_in_a_journal_is_noticed_or_changes_nothing(void **stat
 {
     (void)state;
     taped_room *taped = open_with_admin(JSON({DRIFTING}), both);
-    run_to_tick(taped, 3);
+    taped_run_to_tick(taped, 3);
     taped_ask(taped, ADMIN, SPAWN);
-    run_to_tick(taped, 6);
+    taped_run_to_tick(taped, 6);
     taped_ask(taped, ADMIN, KICK);
     taped_end(taped, WIRE_CODE(SHUTTING_DOWN));
     const uint64_t hash = hash_of_fork(taped->tape, 5);
@@ -563,7 +511,7 @@ static void a_fork_has_a_steps_hooks_but_not_that_ticks_commands(void **state)
     taped_room *taped = open_with_admin(JSON({DRIFTING, "rules": "referee"}), both);
     uint64_t hashes[13];
     for (uint64_t tick = 0; tick < 13; tick++) {
-        run_to_tick(taped, tick);
+        taped_run_to_tick(taped, tick);
         hashes[tick] = world_hash(taped->world);
         if (tick % 3 == 0)
             taped_ask(taped, ADMIN, KICK);

@@ -225,6 +225,21 @@ void taped_drop(taped_room *self, int who)
 
 // Its life
 
+Orrery__V1__Scene *taped_scene(const char *json)
+{
+    Orrery__V1__Scene *scene = (void *)wire_json_read(&orrery__v1__scene__descriptor, "test", json,
+                                              strlen(json), &the.arena, &the.error);
+    if (!scene)
+        fail_msg("%s", the.error.message);
+    return scene;
+}
+
+void taped_run_to_tick(taped_room *self, uint64_t tick)
+{
+    while (world_tick(self->world) < tick)
+        taped_run_for(self, NS_PER_MS);
+}
+
 taped_room *taped_open(const Orrery__V1__Scene *scene, room_settings settings)
 {
     taped_room *self = calloc(1, sizeof *self);
@@ -387,4 +402,39 @@ verification verify_in_memory(const memory_tape *tape, wire_error *why_not)
         verify_tape(&source, &(verification_listener){ignore_progress, note_why_not, why_not});
     orr_workspace_destroy(source.workspace);
     return verified;
+}
+
+// Forging
+
+static void *unpack(const ProtobufCMessageDescriptor *descriptor, const uint8_t *data, size_t size)
+{
+    ProtobufCMessage *message = NULL;
+    assert_int_equal(wire_decode(descriptor, (wire_bytes){data, size}, WIRE_STRICT, &the.arena,
+                                 &message, &the.error),
+                     WIRE_DECODED);
+    return message;
+}
+
+#define UNPACK(name, any)                                                                          \
+    unpack(&orrery__storage__v1__##name##__descriptor, (any)->body.data, (any)->body.size)
+
+void replace_command(piece *changed, const char *json)
+{
+    STORED(Journal) *whole = UNPACK(journal, changed);
+    STORED(JournalEntry) *entry = whole->entries[whole->n_entries - 1];
+    assert_int_equal(entry->event_case, ORRERY__STORAGE__V1__JOURNAL_ENTRY__EVENT_COMMAND);
+    const wire_bytes packed = pack(&read_command(json)->base);
+    entry->command = (ProtobufCBinaryData){packed.size, (uint8_t *)packed.data};
+    piece_set_body(changed, &whole->base);
+}
+
+void make_foreign(memory_tape *tape)
+{
+    for (size_t i = 0; i < memory_tape_count(tape, PIECE_CHECKPOINT); i++) {
+        piece *checkpoint = memory_tape_last(tape, PIECE_CHECKPOINT, i);
+        STORED(RoomCheckpoint) *whole = UNPACK(room_checkpoint, checkpoint);
+        const wire_bytes other = of_another_revision((wire_bytes){whole->world.data, whole->world.len});
+        whole->world = (ProtobufCBinaryData){other.size, (uint8_t *)other.data};
+        piece_set_body(checkpoint, &whole->base);
+    }
 }

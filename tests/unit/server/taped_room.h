@@ -59,6 +59,9 @@ typedef struct taped_room {
     void *user;
 } taped_room;
 
+/// It is in the fixture's arena.
+Orrery__V1__Scene *taped_scene(const char *json);
+
 /// Takes the first turn. Of the settings, only those on storage, the serial and `paused` count.
 taped_room *taped_open(const Orrery__V1__Scene *scene, room_settings settings);
 
@@ -82,6 +85,9 @@ answer *taped_ask(taped_room *self, int who, const char *json);
 
 void taped_run_for(taped_room *self, uint64_t duration_ns);
 
+/// For a room that is awake.
+void taped_run_to_tick(taped_room *self, uint64_t tick);
+
 /// Ends the room with that code, and takes its last turn and its leftovers.
 void taped_end(taped_room *self, Orrery__V1__ErrorCode code);
 
@@ -98,5 +104,11 @@ uint64_t recovered_portrait(const memory_tape *tape, tape_outcome *outcome);
 
 /// `*why_not` gets the last reason for which it could not compare, or "".
 verification verify_in_memory(const memory_tape *tape, wire_error *why_not);
+
+/// Puts another command in place of the journal's last entry, which is one.
+void replace_command(piece *changed, const char *json);
+
+/// Makes its checkpoints those of another simulation revision.
+void make_foreign(memory_tape *tape);
 
 #endif
