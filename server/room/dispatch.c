@@ -178,8 +178,7 @@ static void dispatch(room *self, room_request *request)
     } else if (from && from->role != ROLE_SPECTATOR && room_action_applies_once(request->action)) {
         if (!resend_answer(request))
             dispatch_once(self, from, request);
-        if (!request->is_held)
-            recorder_await(self, request);
+        recorder_await(self, request);
     } else if (charge_player(self, from, request)) {
         dispatch_now(self, from, request);
     } else {

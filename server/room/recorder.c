@@ -1,7 +1,5 @@
-// Decides when a room writes which piece, and which replies wait for them.
+// Decides when a room writes which piece.
 #include "room/recorder.h"
-
-#include <string.h>
 
 #include "room/room_private.h"
 #include "room/stored_seats.h"
@@ -29,11 +27,6 @@
 static bool is_gathering(const room *self)
 {
     return self->recorder.state == RECORDER_GATHERING;
-}
-
-static bool has_failed(const room *self)
-{
-    return self->ended && self->end_reason.code == WIRE_CODE(ROOM_FAILED);
 }
 
 // Gathering
@@ -244,7 +237,7 @@ static bool switch_tapes(room *self, mail_queue *outbox)
 static bool write_and_send(room *self, mail_queue *outbox)
 {
     recorder *tape = &self->recorder;
-    if (has_failed(self)) {
+    if (room_has_failed(self)) {
         if (is_gathering(self))
             write_up_to_failure(self);
         return send(self, false, outbox);
@@ -264,16 +257,6 @@ static bool write_and_send(room *self, mail_queue *outbox)
     return send(self, false, outbox);
 }
 
-static void refuse_as_not_durable(room_request *request)
-{
-    request->awaits_storage = false;
-    if (request->refused)
-        return;
-    request->refused = true;
-    request->reply.result_case = ORRERY__V1__REPLY__RESULT__NOT_SET;
-    wire_fail(&request->error, WIRE_CODE(NOT_DURABLE), "the room failed before that was stored");
-}
-
 // Turns
 
 void recorder_begin_turn(room *self)
@@ -282,7 +265,7 @@ void recorder_begin_turn(room *self)
     if (tape->state == RECORDER_OFF)
         return;
     // Storage may be back by the time that a stopping server gets this.
-    if (tape->state == RECORDER_LOST && room_will_be_recovered(self) && !has_failed(self))
+    if (tape->state == RECORDER_LOST && room_will_be_recovered(self) && !room_has_failed(self))
         tape->state = RECORDER_MENDING;
     if (tape->state == RECORDER_STARTING || tape->state == RECORDER_MENDING)
         write_first_checkpoint(self);
@@ -304,10 +287,8 @@ void recorder_end_turn(room *self, mail_queue *outbox)
     if (self->ended && tape->state != RECORDER_OFF)
         stop_gathering(self, RECORDER_ENDED);
     tape->is_awaited = tape->is_switching = false;
-    for (mail *each = has_failed(self) ? STAILQ_FIRST(&self->outbox) : NULL; each;
-         each = STAILQ_NEXT(each, link))
-        if (each->kind == MAIL_REQUEST && ((room_request *)each)->awaits_storage)
-            refuse_as_not_durable((room_request *)each);
+    if (room_has_failed(self))
+        recorder_take_back_replies(self);
 }
 
 uint64_t recorder_due_ns(const room *self)
@@ -317,73 +298,7 @@ uint64_t recorder_due_ns(const room *self)
                     tape->frames ? frames_writer_due_ns(tape->frames) : UINT64_MAX);
 }
 
-// Requests
-
-static bool refuse_for_storage(const room *self, wire_error *error)
-{
-    return wire_fail(error, WIRE_CODE(STORAGE), "%s", self->recorder.cause.message);
-}
-
-bool recorder_admits(const room *self, room_action action, wire_error *error)
-{
-    return self->recorder.state != RECORDER_LOST || !self->settings.is_persistent ||
-           !room_action_applies_once(action) || refuse_for_storage(self, error);
-}
-
-void recorder_await(room *self, room_request *answered)
-{
-    recorder *tape = &self->recorder;
-    if (!self->settings.is_persistent || (answered->refused && !is_gathering(self)))
-        return;
-    answered->awaits_storage = tape->is_awaited = true;
-    if (tape->state == RECORDER_ENDED && has_failed(self))
-        refuse_as_not_durable(answered);
-}
-
-static bool reply_with_id(room_request *request, const tape_id *id)
-{
-    char *text = wire_arena_allocate(&request->answer_arena, 1, sizeof id->text);
-    if (!text)
-        return fail_for_memory(&request->error);
-    request->reply.result_case = ORRERY__V1__REPLY__RESULT_RECORDING;
-    request->reply.recording = memcpy(text, id->text, sizeof id->text);
-    return true;
-}
-
-bool recorder_set_recording(room *self, room_request *request)
-{
-    recorder *tape = &self->recorder;
-    const room_settings *settings = &self->settings;
-    const bool on = request->message->set_recording->on;
-    if (!settings->make_tape_id)
-        return wire_fail(&request->error, WIRE_CODE(UNSUPPORTED),
-                         "this server has no storage; start it with --data DIR");
-    if (on == tape->is_recording)
-        return !on || reply_with_id(request, &tape->tape);
-    const bool is_lost = tape->state == RECORDER_LOST;
-    if (is_lost && settings->is_persistent)
-        return refuse_for_storage(self, &request->error);
-    tape->next_tape =
-        on || settings->is_persistent ? settings->make_tape_id(settings->user) : (tape_id){{0}};
-    if (!reply_with_id(request, on ? &tape->next_tape : &tape->tape))
-        return false;
-    tape->is_switching = true;
-    // So that whoever has the reply finds the recording in the list.
-    request->awaits_storage = tape->is_awaited = !is_lost;
-    return true;
-}
-
 // Its life
-
-bool room_check_scene(const world *simulated, bool has_storage, wire_error *error)
-{
-    const world_info scene = world_describe(simulated);
-    if (has_storage || !(scene.persistent || scene.record))
-        return true;
-    wire_fail(error, WIRE_CODE(UNSUPPORTED),
-              "this server has no storage; start it with --data DIR");
-    return wire_error_in_field(error, "%s", scene.persistent ? "persistent" : "record");
-}
 
 void recorder_start(room *self)
 {

@@ -72,11 +72,16 @@ void recorder_note_hooks_done(room *self);
 /// Where to note changes to the seats, or null.
 message_run *recorder_seats(room *self);
 
+// recorder_requests.c
+
 /// Fails with STORAGE if the action would have to be durable, and cannot be.
 bool recorder_admits(const room *self, room_action action, wire_error *error);
 
-/// For an answered request that applies once: makes its reply wait, if the room is persistent.
+/// For a request that applies once: makes its reply wait, if it has one and the room is persistent.
 void recorder_await(room *self, room_request *answered);
+
+/// For a turn that has failed, and so is not stored: its waiting replies become NOT_DURABLE.
+void recorder_take_back_replies(room *self);
 
 /// It takes effect when the turn ends, which must do no more.
 bool recorder_set_recording(room *self, room_request *request);

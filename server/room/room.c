@@ -225,9 +225,8 @@ const wire_error *room_end_reason(const room *self)
 void room_answer_leftovers(room *self, mail_queue *inbox, mail_queue *outbox)
 {
     // Those in a last checkpoint will yet apply, and are answered when they are sent again.
-    if (room_will_be_recovered(self) && self->end_reason.code != WIRE_CODE(ROOM_FAILED))
-        held_discard_all(self);
-    held_refuse_all(self, &self->end_reason);
+    if (!room_will_be_recovered(self) || room_has_failed(self))
+        held_refuse_all(self, &self->end_reason);
     STAILQ_CONCAT(&self->backlog, inbox);
     for (mail *each = STAILQ_FIRST(&self->backlog); each; each = STAILQ_NEXT(each, link)) {
         room_request *request = (room_request *)each;

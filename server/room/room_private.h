@@ -69,6 +69,11 @@ static inline uint64_t room_max(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
+static inline bool room_has_failed(const room *self)
+{
+    return self->ended && self->end_reason.code == WIRE_CODE(ROOM_FAILED);
+}
+
 /// Whether it has ended, and its tape is to bring it back.
 static inline bool room_will_be_recovered(const room *self)
 {

@@ -218,6 +218,7 @@ static void a_held_command_outlives_a_stop_and_applies_once(void **state)
     taped_room *taped = open_with_admin(JSON({DRIFTING}), persistent);
     const answer *held = taped_ask(taped, ADMIN, SPAWN_AT_120);
     taped_run_to_tick(taped, 40);
+    taped_resend(taped, ADMIN, 2);
     taped_end(taped, WIRE_CODE(SHUTTING_DOWN));
     assert_int_equal(held->count, 0);
     assert_int_equal(memory_tape_last(taped->tape, PIECE_CHECKPOINT, 0)->first_tick, 40);
