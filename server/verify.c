@@ -50,7 +50,8 @@ static int show_verdict(const report *self, const verification *result)
         else
             fprintf(self->out, "%s: the same from tick %" PRIu64 " to %" PRIu64, id,
                     self->tape.first_tick, result->tick);
-        fprintf(self->out, " (steps: %" PRIu64 ", commands: %" PRIu64 ", checkpoints: %" PRIu64 ")\n",
+        fprintf(self->out,
+                " (steps: %" PRIu64 ", commands: %" PRIu64 ", checkpoints: %" PRIu64 ")\n",
                 result->steps, result->commands, result->checkpoints);
     }
     if (result->verdict != VERDICT_FAILED)

@@ -59,7 +59,8 @@ void recorder_note_hooks_done(room *self)
 
 message_run *recorder_seats(room *self)
 {
-    return is_gathering(self) && self->settings.is_persistent ? &self->recorder.journal.seats : NULL;
+    return is_gathering(self) && self->settings.is_persistent ? &self->recorder.journal.seats
+                                                              : NULL;
 }
 
 static void start_gathering(room *self)

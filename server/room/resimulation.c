@@ -23,7 +23,8 @@
 bool resimulation_open(resimulation *self, const tape_source *source, uint64_t stop_tick,
                        wire_error *error)
 {
-    *self = (resimulation){.source = source, .stop_tick = stop_tick, .workspace = source->workspace};
+    *self =
+        (resimulation){.source = source, .stop_tick = stop_tick, .workspace = source->workspace};
     if (self->workspace)
         return true;
     const orr_workspace_def def = orr_default_workspace();

@@ -189,23 +189,25 @@ static bool reply(room *self, seat *of, const STORED(StoredReply) * stored, wire
 
 static bool hold(room *self, seat *of, const STORED(StoredHeld) * stored, wire_error *error)
 {
-    room_request request = {.mail.kind = MAIL_REQUEST,
-                            .action = ROOM_COMMAND,
-                            .actor = {.highest_role = of->role,
-                                      .is_authenticated = stored->authenticated},
-                            .arena = {.limit_bytes = SIZE_MAX},
-                            .reply = ORRERY__V1__REPLY__INIT,
-                            .answer_arena = {.limit_bytes = SIZE_MAX}};
+    room_request request = {
+        .mail.kind = MAIL_REQUEST,
+        .action = ROOM_COMMAND,
+        .actor = {.highest_role = of->role, .is_authenticated = stored->authenticated},
+        .arena = {.limit_bytes = SIZE_MAX},
+        .reply = ORRERY__V1__REPLY__INIT,
+        .answer_arena = {.limit_bytes = SIZE_MAX}};
     ProtobufCMessage *message = NULL;
-    const bool is_decoded = wire_decode(&orrery__v1__client_message__descriptor,
-                                        (wire_bytes){stored->message.data, stored->message.len},
-                                        WIRE_STRICT, &request.arena, &message, error) == WIRE_DECODED;
+    const bool is_decoded =
+        wire_decode(&orrery__v1__client_message__descriptor,
+                    (wire_bytes){stored->message.data, stored->message.len}, WIRE_STRICT,
+                    &request.arena, &message, error) == WIRE_DECODED;
     request.message = (const Orrery__V1__ClientMessage *)message;
     bool is_held = false;
-    if (is_decoded && request.message->request_case == ORRERY__V1__CLIENT_MESSAGE__REQUEST_COMMAND) {
+    if (is_decoded &&
+        request.message->request_case == ORRERY__V1__CLIENT_MESSAGE__REQUEST_COMMAND) {
         SET(request.reply, sequence, request.message->sequence);
-        is_held = held_restore(self, of, &request, stored->previous_command) ||
-                  fail_for_memory(error);
+        is_held =
+            held_restore(self, of, &request, stored->previous_command) || fail_for_memory(error);
     } else if (!request.arena.exhausted) {
         fail_for_damage(error);
     }

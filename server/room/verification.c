@@ -73,7 +73,8 @@ static bool check_checkpoint(verifier *self, const piece *checkpoint)
                   "pieces are missing between ticks %" PRIu64 " and %" PRIu64, before.tick,
                   run->tick);
         return fail(self);
-    } else if (before.is_comparable && (run->tick != before.tick || world_hash(run->world) != hash)) {
+    } else if (before.is_comparable &&
+               (run->tick != before.tick || world_hash(run->world) != hash)) {
         return differ(self, before.tick, "the world's hash is not that of the checkpoint");
     }
     self->result.checkpoints += run->is_comparable;
@@ -107,8 +108,8 @@ static void check_pieces(verifier *self)
         const unsigned kinds =
             PIECE_BIT(PIECE_CHECKPOINT) | (self->run.world ? PIECE_BIT(PIECE_JOURNAL) : 0);
         piece *next = NULL;
-        const store_result found = store_read_piece(source->reader, source->tape, kinds, from, &next,
-                                                    &self->result.cause);
+        const store_result found =
+            store_read_piece(source->reader, source->tape, kinds, from, &next, &self->result.cause);
         if (found == STORE_NONE && self->run.world)
             break;
         if (found == STORE_NONE)

@@ -99,14 +99,15 @@ static void make_move(twins *self)
     if (!self->steady->guests[who].member) {
         join_both(self, who);
     } else if (roll < 2) {
-        ask_both(self, who, random_below(&self->seed, 3) ? JSON({"resume": {}}) : JSON({"pause": {}}));
+        ask_both(self, who,
+                 random_below(&self->seed, 3) ? JSON({"resume" : {}}) : JSON({"pause" : {}}));
     } else if (roll < 3) {
-        ask_both(self, who, JSON({"step": {}}));
+        ask_both(self, who, JSON({"step" : {}}));
     } else if (roll < 14) {
         for (uint32_t i = random_below(&self->seed, 3); i < 3; i++)
             command_both(self, who);
     } else if (roll < 17) {
-        ask_both(self, who, JSON({"game_message": {"type": "drop"}}));
+        ask_both(self, who, JSON({"game_message" : {"type" : "drop"}}));
     } else {
         void (*go)(taped_room *, int) = roll < 19 ? taped_drop : taped_leave;
         go(self->crashing, who);

@@ -78,10 +78,10 @@ static void only_what_applies_once_in_a_persistent_room_waits_for_storage(void *
     (void)state;
     taped_room *taped = open_with_admin(JSON({DRIFTING}), persistent);
     assert_false(taped->guests[ADMIN].answers[1].awaits_storage);
-    assert_false(taped_ask(taped, ADMIN, JSON({"get_game_state": {}}))->awaits_storage);
+    assert_false(taped_ask(taped, ADMIN, JSON({"get_game_state" : {}}))->awaits_storage);
     assert_int_equal(memory_tape_count(taped->tape, PIECE_JOURNAL), 0);
     assert_true(taped_ask(taped, ADMIN, KICK)->awaits_storage);
-    assert_true(taped_ask(taped, ADMIN, JSON({"pause": {}}))->awaits_storage);
+    assert_true(taped_ask(taped, ADMIN, JSON({"pause" : {}}))->awaits_storage);
     assert_int_equal(memory_tape_count(taped->tape, PIECE_JOURNAL), 2);
     taped_close(taped);
 
@@ -112,7 +112,7 @@ static void a_parked_room_takes_no_turn_and_writes_nothing(void **state)
     assert_true(taped->due_ns == UINT64_MAX);
     const uint64_t parked_hash = world_hash(taped->world), place = taped->tape->next_place;
     taped_run_for(taped, 3600 * NS_PER_S);
-    taped_ask(taped, ADMIN, JSON({"get_game_state": {}}));
+    taped_ask(taped, ADMIN, JSON({"get_game_state" : {}}));
     assert_true(taped->due_ns == UINT64_MAX);
     assert_int_equal(taped->tape->next_place, place);
     assert_int_equal(hash_of_fork(taped->tape, TAPE_END), parked_hash);
@@ -156,7 +156,10 @@ static void a_geometry_goes_on_the_tape_once(void **state)
 {
     (void)state;
     taped_room *taped = open_with_admin(
-        JSON({"bodies": [{"shapes": [{"hull": {"points": [0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1]}}]}]}),
+        JSON({
+            "bodies" :
+                [ {"shapes" : [ {"hull" : {"points" : [ 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1 ]}} ]} ]
+        }),
         persistent);
     taped_run_for(taped, NS_PER_S);
     taped_end(taped, WIRE_CODE(SHUTTING_DOWN));
@@ -242,7 +245,7 @@ static void a_recovered_room_has_its_template_and_its_seats_a_full_grace(void **
 {
     (void)state;
     taped_room *taped = taped_open(
-        taped_scene(JSON({RESTING, "players": {"grace": 5, "close_when_empty": 1}})),
+        taped_scene(JSON({RESTING, "players" : {"grace" : 5, "close_when_empty" : 1}})),
         (room_settings){.is_persistent = true, .template_name = "duel", .is_pooled = true});
     taped_join(taped, ADA);
     taped_settle(taped);
@@ -272,17 +275,19 @@ static void the_turn_in_which_a_script_fails_is_not_stored(void **state)
 {
     (void)state;
     rules_library scripts = {0};
-    use_script(&scripts, "function on_tick(tick)\n"
-                         "  public.tick = tick\n"
-                         "  if room.body('bomb') then room.remove{body = 'ball'}; error('boom') end\n"
-                         "end\n");
-    taped_room *taped = open_with_admin(JSON({DRIFTING, "rules": "referee"}), persistent);
+    use_script(&scripts,
+               "function on_tick(tick)\n"
+               "  public.tick = tick\n"
+               "  if room.body('bomb') then room.remove{body = 'ball'}; error('boom') end\n"
+               "end\n");
+    taped_room *taped = open_with_admin(JSON({DRIFTING, "rules" : "referee"}), persistent);
     const answer *held = taped_ask(taped, ADMIN, SPAWN_AT_120);
     taped_run_to_tick(taped, 5);
     const uint64_t hash = world_hash(taped->world);
     taped->now_ns = taped->due_ns;
     const answer *bomb = taped_ask(
-        taped, ADMIN, JSON({"command": {"spawn": {"name": "bomb", "position": [0, 9, 0], ROUND}}}));
+        taped, ADMIN,
+        JSON({"command" : {"spawn" : {"name" : "bomb", "position" : [ 0, 9, 0 ], ROUND}}}));
     assert_says(room_end_reason(taped->room)->message, "boom");
     taped_end(taped, WIRE_CODE(ROOM_FAILED));
     assert_int_equal(bomb->code, WIRE_CODE(NOT_DURABLE));
@@ -403,7 +408,7 @@ static void a_lower_limit_or_a_missing_script_stops_recovery_and_loses_nothing(v
     (void)state;
     rules_library scripts = {0};
     use_script(&scripts, "function on_start() end");
-    taped_room *taped = open_with_admin(JSON({DRIFTING, "rules": "referee"}), persistent);
+    taped_room *taped = open_with_admin(JSON({DRIFTING, "rules" : "referee"}), persistent);
     taped_ask(taped, ADMIN, SPAWN);
     the.settings.scripts = NULL;
     const tape_source source = taped_source(taped->tape);
@@ -422,7 +427,8 @@ static void another_revision_recovers_and_skips_what_it_refuses(void **state)
     taped_room *taped = open_with_admin(JSON({DRIFTING}), both);
     taped_run_to_tick(taped, 10);
     taped_ask(taped, ADMIN, KICK);
-    replace_command(memory_tape_last(taped->tape, PIECE_JOURNAL, 0), JSON({"remove": {"body": 9}}));
+    replace_command(memory_tape_last(taped->tape, PIECE_JOURNAL, 0),
+                    JSON({"remove" : {"body" : 9}}));
     taped_run_to_tick(taped, 20);
     taped_ask(taped, ADMIN, SPAWN);
     make_foreign(taped->tape);
@@ -450,16 +456,17 @@ static void verify_names_the_first_tick_that_differs(void **state)
         const char *command, *how;
         uint64_t tick;
     } forgeries[] = {
-        {JSON({"impulse": {"body": "ball", "linear": [0, 1.000001, 0]}}), "motion", 18},
-        {JSON({"impulse": {"body": "nobody", "linear": [0, 1, 0]}}), "is refused", 17},
+        {JSON({"impulse" : {"body" : "ball", "linear" : [ 0, 1.000001, 0 ]}}), "motion", 18},
+        {JSON({"impulse" : {"body" : "nobody", "linear" : [ 0, 1, 0 ]}}), "is refused", 17},
         // It moves nothing, so only the next hash shows it.
-        {JSON({"set_game_state": {"key": "score", "json": "9"}}), "hash", 40},
+        {JSON({"set_game_state" : {"key" : "score", "json" : "9"}}), "hash", 40},
     };
     for (size_t i = 0; i < sizeof forgeries / sizeof *forgeries; i++) {
         taped_room *taped = open_with_admin(JSON({DRIFTING}), both);
         taped_run_to_tick(taped, 17);
         taped_ask(taped, ADMIN,
-                  i < 2 ? KICK : JSON({"command": {"set_game_state": {"key": "score", "json": "1"}}}));
+                  i < 2 ? KICK
+                        : JSON({"command" : {"set_game_state" : {"key" : "score", "json" : "1"}}}));
         piece *kick = memory_tape_last(taped->tape, PIECE_JOURNAL, 0);
         taped_run_to_tick(taped, 40);
         taped_end(taped, WIRE_CODE(SHUTTING_DOWN));
@@ -509,7 +516,7 @@ static void a_fork_has_a_steps_hooks_but_not_that_ticks_commands(void **state)
     (void)state;
     rules_library scripts = {0};
     use_script(&scripts, "function on_tick(tick) public.luck = math.random(1000000) end");
-    taped_room *taped = open_with_admin(JSON({DRIFTING, "rules": "referee"}), both);
+    taped_room *taped = open_with_admin(JSON({DRIFTING, "rules" : "referee"}), both);
     uint64_t hashes[13];
     for (uint64_t tick = 0; tick < 13; tick++) {
         taped_run_to_tick(taped, tick);

@@ -138,16 +138,16 @@ static room_request *post(taped_room *self, int who, uint64_t sequence)
     guest *sender = &self->guests[who];
     room_request *request = malloc(sizeof *request);
     assert_non_null(request);
-    *request = (room_request){.mail.kind = MAIL_REQUEST,
-                              .action = ROOM_LEAVE,
-                              .client = sender,
-                              .actor = {.user = names[who],
-                                        .highest_role = who == ADMIN ? ROLE_ADMIN : ROLE_PLAYER},
-                              .member = sender->member,
-                              .arena = {.limit_bytes = SIZE_MAX},
-                              .arrival_ns = self->now_ns,
-                              .gate = &sender->gate,
-                              .reply = ORRERY__V1__REPLY__INIT};
+    *request = (room_request){
+        .mail.kind = MAIL_REQUEST,
+        .action = ROOM_LEAVE,
+        .client = sender,
+        .actor = {.user = names[who], .highest_role = who == ADMIN ? ROLE_ADMIN : ROLE_PLAYER},
+        .member = sender->member,
+        .arena = {.limit_bytes = SIZE_MAX},
+        .arrival_ns = self->now_ns,
+        .gate = &sender->gate,
+        .reply = ORRERY__V1__REPLY__INIT};
     request->reply.sequence = sequence;
     if (sequence) {
         ProtobufCMessage *message = NULL;
@@ -159,7 +159,8 @@ static room_request *post(taped_room *self, int who, uint64_t sequence)
         request->action = action_of(request->message);
     }
     if (request->action == ROOM_JOIN)
-        snprintf(request->key.text, sizeof request->key.text, "%016x%016x", who, (unsigned)sequence);
+        snprintf(request->key.text, sizeof request->key.text, "%016x%016x", who,
+                 (unsigned)sequence);
     if (request->action == ROOM_LEAVE)
         sender->member = NULL;
     STAILQ_INSERT_TAIL(&self->inbox, &request->mail, link);
@@ -185,11 +186,12 @@ answer *taped_post(taped_room *self, int who, const Orrery__V1__ClientMessage *m
 
 static answer *post_json(taped_room *self, int who, const char *json)
 {
-    const Orrery__V1__ClientMessage *message = (void *)wire_json_read(
-        &orrery__v1__client_message__descriptor, "test", json, strlen(json), &the.arena, &the.error);
+    const Orrery__V1__ClientMessage *message =
+        (void *)wire_json_read(&orrery__v1__client_message__descriptor, "test", json, strlen(json),
+                               &the.arena, &the.error);
     if (!message)
         fail_msg("%s", the.error.message);
-    return taped_post(self, who, message);
+    return message ? taped_post(self, who, message) : NULL;
 }
 
 answer *taped_ask(taped_room *self, int who, const char *json)
@@ -228,7 +230,7 @@ void taped_drop(taped_room *self, int who)
 Orrery__V1__Scene *taped_scene(const char *json)
 {
     Orrery__V1__Scene *scene = (void *)wire_json_read(&orrery__v1__scene__descriptor, "test", json,
-                                              strlen(json), &the.arena, &the.error);
+                                                      strlen(json), &the.arena, &the.error);
     if (!scene)
         fail_msg("%s", the.error.message);
     return scene;
@@ -433,7 +435,8 @@ void make_foreign(memory_tape *tape)
     for (size_t i = 0; i < memory_tape_count(tape, PIECE_CHECKPOINT); i++) {
         piece *checkpoint = memory_tape_last(tape, PIECE_CHECKPOINT, i);
         STORED(RoomCheckpoint) *whole = UNPACK(room_checkpoint, checkpoint);
-        const wire_bytes other = of_another_revision((wire_bytes){whole->world.data, whole->world.len});
+        const wire_bytes other =
+            of_another_revision((wire_bytes){whole->world.data, whole->world.len});
         whole->world = (ProtobufCBinaryData){other.size, (uint8_t *)other.data};
         piece_set_body(checkpoint, &whole->base);
     }

@@ -42,13 +42,14 @@ static int tear_down(void **state)
 /// A ball is kicked at tick 10, and the recording ends at 30.
 static taped_room *record(bool has_gap)
 {
-    taped_room *taped = taped_open(
-        taped_scene(JSON({WEIGHTLESS, "bodies": [{"mass": 1, "velocity": [1, 0, 0], ROUND}]})),
-        (room_settings){.is_persistent = true, .is_recorded = true});
+    taped_room *taped =
+        taped_open(taped_scene(JSON(
+                       {WEIGHTLESS, "bodies" : [ {"mass" : 1, "velocity" : [ 1, 0, 0 ], ROUND} ]})),
+                   (room_settings){.is_persistent = true, .is_recorded = true});
     taped_join(taped, ADMIN);
     taped_settle(taped);
     taped_run_to_tick(taped, 10);
-    taped_ask(taped, ADMIN, JSON({"command": {"impulse": {"body": 1, "linear": [0, 1, 0]}}}));
+    taped_ask(taped, ADMIN, JSON({"command" : {"impulse" : {"body" : 1, "linear" : [ 0, 1, 0 ]}}}));
     if (has_gap)
         room_lose_storage(taped->room, &(wire_error){.code = WIRE_CODE(STORAGE)});
     taped_run_to_tick(taped, 20);
@@ -67,7 +68,8 @@ static void save_tape(taped_room *taped)
     assert_non_null(opened);
     store_batch batch = {0};
     store_batch_open_tape(
-        &batch, &(tape_info){.id = tape->id, .room = "pitch", .tick_rate = 60, .is_recording = true});
+        &batch,
+        &(tape_info){.id = tape->id, .room = "pitch", .tick_rate = 60, .is_recording = true});
     tape_head head = {tape->id, 1};
     for (uint64_t place = 1; place < tape->next_place; place++)
         store_batch_append(&batch, &head, tape->pieces[place]);
@@ -120,7 +122,7 @@ static void a_forged_command_gives_status_3_and_its_tick(void **state)
     (void)state;
     taped_room *taped = record(false);
     replace_command(memory_tape_last(taped->tape, PIECE_JOURNAL, 1),
-                    JSON({"impulse": {"body": 1, "linear": [0, 2, 0]}}));
+                    JSON({"impulse" : {"body" : 1, "linear" : [ 0, 2, 0 ]}}));
     save_tape(taped);
     const printed result = run(ID, NULL);
     assert_int_equal(result.status, 3);
