@@ -5,23 +5,23 @@
 #include <string.h>
 
 static const char *const definitions[] = {
-    "CREATE TABLE tapes (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, room TEXT, "
-    "start_time_ms INT, tick_rate INT, is_recording INT, is_live INT, end_time_ms INT, "
-    "first_tick INT, last_tick INT, first_place INT, next_place INT, bytes INT, checksum INT) "
-    "STRICT",
+    ("CREATE TABLE tapes (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, room TEXT, "
+     "start_time_ms INT, tick_rate INT, is_recording INT, is_live INT, end_time_ms INT, "
+     "first_tick INT, last_tick INT, first_place INT, next_place INT, bytes INT, checksum INT) "
+     "STRICT"),
     "CREATE UNIQUE INDEX tapes_by_id ON tapes (id)",
     "CREATE INDEX tapes_by_room ON tapes (room, id)",
     "CREATE TABLE rooms (name TEXT PRIMARY KEY, tape TEXT, checksum INT) STRICT, WITHOUT ROWID",
     "CREATE UNIQUE INDEX rooms_by_tape ON rooms (tape)",
-    "CREATE TABLE pieces (tape INT, place INT, kind INT, after_gap INT, first_tick INT, "
-    "last_tick INT, head_checksum INT, time_ms INT, checksum INT, digests BLOB, seats BLOB, "
-    "body BLOB) STRICT",
+    ("CREATE TABLE pieces (tape INT, place INT, kind INT, after_gap INT, first_tick INT, "
+     "last_tick INT, head_checksum INT, time_ms INT, checksum INT, digests BLOB, seats BLOB, "
+     "body BLOB) STRICT"),
     "CREATE UNIQUE INDEX pieces_by_place ON pieces (tape, place)",
     "CREATE INDEX pieces_by_tick ON pieces (tape, kind, first_tick, place)",
     "CREATE TABLE geometries (digest BLOB, checksum INT, body BLOB) STRICT",
     "CREATE UNIQUE INDEX geometries_by_digest ON geometries (digest)",
-    "CREATE TABLE uses (tape INT, digest BLOB, last_place INT, bytes INT, "
-    "PRIMARY KEY (tape, digest)) STRICT, WITHOUT ROWID",
+    ("CREATE TABLE uses (tape INT, digest BLOB, last_place INT, bytes INT, "
+     "PRIMARY KEY (tape, digest)) STRICT, WITHOUT ROWID"),
     "CREATE INDEX uses_by_digest ON uses (digest)",
     "CREATE TABLE litter (tape INTEGER PRIMARY KEY) STRICT",
     "CREATE TABLE probe (filler BLOB) STRICT",

@@ -328,8 +328,8 @@ void assert_body_is_as_made(const piece *found)
 {
     piece *made = make_piece(found->kind, found->first_tick, found->body.size);
     assert_int_equal(found->last_tick, made->last_tick);
-    assert_true(found->body.size > 0);
-    assert_int_equal(memcmp(found->body.data, made->body.data, found->body.size), 0);
+    assert_true(found->body.data && made->body.data &&
+                memcmp(found->body.data, made->body.data, found->body.size) == 0);
     piece_destroy(made);
 }
 

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "archive.h"
 #include "fixture.h"
 
 static tape_info moved;
@@ -162,6 +163,42 @@ static void a_backup_has_what_is_in_the_log_and_replaces_nothing(void **state)
     assert_int_equal(count_pieces(the.reader, head.id), 10);
 }
 
+/// Returns what it printed, on either stream.
+static const char *run(program_mode mode, const char *folder, const char *id, const char *file,
+                       int status)
+{
+    static char printed[1024];
+    const path data = path_of(folder), other = path_of(file);
+    const options wanted = {
+        .mode = mode, .data_path = data.text, .recording = id, .file_path = other.text};
+    FILE *out = fmemopen(printed, sizeof printed, "w");
+    assert_int_equal(archive(&wanted, out, out), status);
+    fclose(out);
+    return printed;
+}
+
+static void the_commands_say_what_they_did_or_why_not(void **state)
+{
+    (void)state;
+    tape_head head = record_with(make_geometry(1, 1000), 100);
+    append(&head, make_piece(PIECE_FRAMES, 60 * 3723 - 9, 10));
+    const char *id = head.id.text, *printed = run(MODE_RECORDINGS, "data", NULL, "", 0);
+    assert_contains(printed, id);
+    assert_contains(printed, " 223380    1:02:03 ");
+    assert_contains(printed, " live   arena\n");
+    printed = run(MODE_EXPORT, "data", id, "out", 0);
+    assert_contains(printed, "room \"arena\", ticks 0 to 223380\n");
+    printed = run(MODE_IMPORT, "other", NULL, "out", 0);
+    assert_contains(printed, "imported 2026");
+    printed = run(MODE_IMPORT, "other", NULL, "out", 0);
+    assert_contains(printed, "already had 2026");
+    run(MODE_BACKUP, "other", NULL, "copy", 0);
+    printed = run(MODE_RECORDINGS, "copy", NULL, "", 0);
+    assert_contains(printed, " ended  arena\n");
+    printed = run(MODE_EXPORT, "data", "20000101-000000-000000", "none", 1);
+    assert_contains(printed, "orrery-server: no recording has the id");
+}
+
 int run_transfer_tests(void)
 {
     const struct CMUnitTest transfers[] = {
@@ -171,6 +208,7 @@ int run_transfer_tests(void)
         TEST(a_geometry_under_another_digest_is_refused),
         TEST(an_import_that_fails_halfway_leaves_nothing),
         TEST(a_backup_has_what_is_in_the_log_and_replaces_nothing),
+        TEST(the_commands_say_what_they_did_or_why_not),
     };
     return cmocka_run_group_tests(transfers, NULL, NULL);
 }
