@@ -25,10 +25,13 @@
 #include "room/tick_clock.h"
 #include "rules/library.h"
 #include "stock.h"
+#include "store/folder.h"
 #include "workers/pool.h"
 
 /// For the standard streams, the loop's own, the listeners, and clients who are being refused.
 #define RESERVED_DESCRIPTORS (32 + MAX_REFUSED_CONNECTIONS)
+/// For the store's own files, and for those of the chores that read it.
+#define STORE_DESCRIPTORS 24U
 
 /// HTTP gets one in this many descriptors, up to the most below, so that health checks and the page
 /// are served when the rooms are full, and their connections take no player's place.
@@ -53,6 +56,7 @@ typedef struct server {
     token_secret secret;
     rules_library scripts;
     pool *pool;
+    store *store;
     hub *hub;
     http_settings http_settings;
     http_server *http;
@@ -83,6 +87,19 @@ static int64_t read_wall_clock(void *user)
 {
     (void)user;
     return time(NULL);
+}
+
+static uint64_t read_wall_time_ms(void *user)
+{
+    (void)user;
+    struct timespec now = {0, 0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    return ((uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec) / NS_PER_MS;
+}
+
+static void wake_hub(void *user)
+{
+    uv_async_send(&((server *)user)->mail_arrived);
 }
 
 static bool add_job(void *user, job *added)
@@ -128,7 +145,7 @@ static void on_turns_ended(void *user)
 {
     server *self = user;
     if (hub_has_mail(self->hub))
-        uv_async_send(&self->mail_arrived);
+        wake_hub(self);
 }
 
 // The loop
@@ -161,9 +178,11 @@ static void on_before_waiting(uv_prepare_t *handle)
     stop_http(self);
     if (!http_has_stopped(self->http))
         return;
-    // The workers go first: one may be about to signal `mail_arrived`.
+    // The workers and the store go first: either may be about to signal `mail_arrived`.
     pool_destroy(self->pool);
     self->pool = NULL;
+    store_close(self->store);
+    self->store = NULL;
     close_handle(&self->mail_arrived);
     close_handle(&self->before_waiting);
     close_handle(&self->sweep);
@@ -201,8 +220,9 @@ static bool fail_in_libuv(wire_error *error, const char *action, int status)
 }
 
 /// Out of descriptors, libuv drops new clients and tells nobody. This keeps below that point.
-static uint64_t connection_limit(const server *self, uint64_t wanted, size_t *http_sessions)
+static uint64_t connection_limit(const server *self, const options *given, size_t *http_sessions)
 {
+    const uint64_t wanted = given->limits.max_connections;
     struct rlimit limit = {0, 0};
     getrlimit(RLIMIT_NOFILE, &limit);
     const struct rlimit raised = {limit.rlim_max, limit.rlim_max};
@@ -210,7 +230,8 @@ static uint64_t connection_limit(const server *self, uint64_t wanted, size_t *ht
         limit = raised;
     const uint64_t share = limit.rlim_cur / HTTP_SHARE;
     *http_sessions = share < MAX_HTTP_SESSIONS ? share : MAX_HTTP_SESSIONS;
-    const uint64_t reserved = RESERVED_DESCRIPTORS + *http_sessions;
+    const uint64_t reserved =
+        RESERVED_DESCRIPTORS + (given->data_path ? STORE_DESCRIPTORS : 0) + *http_sessions;
     const uint64_t allowed = limit.rlim_cur > reserved ? limit.rlim_cur - reserved : 1;
     if (wanted > allowed)
         log_line(self->log, LOG_WARNING,
@@ -295,6 +316,26 @@ static bool start_http(server *self, const options *wanted, address *where, wire
            (add_routes(self) || fail_in_libuv(error, "start", UV_ENOMEM));
 }
 
+static void warn_of_store(void *user, const char *text)
+{
+    log_line(((const server *)user)->log, LOG_WARNING, "storage: %s", text);
+}
+
+static bool open_store(server *self, const options *wanted, wire_error *error)
+{
+    if (!wanted->data_path)
+        return true;
+    const folder_settings settings = {.path = wanted->data_path,
+                                      .keep_ms = wanted->keep_recordings_ms,
+                                      .keep_bytes = wanted->keep_recordings_bytes,
+                                      .warn = warn_of_store,
+                                      .user = self};
+    self->store = folder_open(&settings, error);
+    if (self->store)
+        hub_use_store(self->hub, self->store, wanted->record);
+    return self->store != NULL;
+}
+
 /// The slow part of the start. The loop is not running yet, so a stand-in answers HTTP.
 static bool open_rooms(server *self, const options *wanted, wire_error *error)
 {
@@ -303,7 +344,8 @@ static bool open_rooms(server *self, const options *wanted, wire_error *error)
         stand_in_start(&answering, self->hub, &self->http_settings, self->http_listener);
     if (status != 0)
         return fail_in_libuv(error, "answer health checks", status);
-    const bool opened = stock_hub(self->hub, wanted, &self->limits.world, self->log, error);
+    const bool opened = open_store(self, wanted, error) &&
+                        stock_hub(self->hub, wanted, &self->limits.world, self->log, error);
     stand_in_stop(answering);
     return opened;
 }
@@ -361,6 +403,8 @@ int serve(const options *wanted)
 {
     // Otherwise a write to a client who has gone would kill the process.
     signal(SIGPIPE, SIG_IGN);
+    // And so would a write beyond the limit on a file's size, which is only a full disk.
+    signal(SIGXFSZ, SIG_IGN);
     server self = {.log_queue = log_queue_start(STDERR_FILENO)};
     if (!self.log_queue) {
         fputs("orrery-server: cannot start the log's thread\n", stderr);
@@ -370,8 +414,7 @@ int serve(const options *wanted)
     self.limits = wanted->limits;
     self.http_listener = &self.http_listeners[0];
     self.http_settings = (http_settings){.guard = wanted->guard, .now_s = read_wall_clock};
-    self.limits.max_connections =
-        connection_limit(&self, wanted->limits.max_connections, &self.http_settings.max_sessions);
+    self.limits.max_connections = connection_limit(&self, wanted, &self.http_settings.max_sessions);
     if (wanted->secret_path)
         self.limits.authority = (authority){.secret = &self.secret, .now_s = read_wall_clock};
     self.limits.world.scripts = &self.scripts;
@@ -379,6 +422,8 @@ int serve(const options *wanted)
     self.limits.world.store = geometry_store_create();
     const hub_host host = {.now_ns = read_clock,
                            .thread_time_ns = read_thread_clock,
+                           .wall_time_ms = read_wall_time_ms,
+                           .wake_hub = wake_hub,
                            .add_job = add_job,
                            .wake_job = wake_job,
                            .start_chore = start_chore,

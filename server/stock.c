@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "net/stranded.h"
+#include "restore.h"
 #include "scenes/scene_load.h"
 
 typedef struct stock {
@@ -26,7 +28,7 @@ static bool open_room(const stock *self, const char *name, const char *source, w
     if (hub_open_room(self->hub, name, loaded, false, self->error))
         return true;
     world_destroy(loaded);
-    return false;
+    return self->error->code == WIRE_CODE(UNSUPPORTED) && wire_error_in_source(self->error, source);
 }
 
 static bool load_scripts(const stock *self)
@@ -54,14 +56,25 @@ static bool add_templates(const stock *self)
     return added;
 }
 
+/// The file is read all the same, since the stored room may need its script.
+static bool yield_to_stored_room(const stock *self, const file_option *given, scene_loader *loader)
+{
+    log_line(self->log, LOG_INFO, "room %s: is stored, so %s is not used",
+             wire_quote(given->name).text, given->path);
+    return scene_loader_read(loader, given->path, self->settings, self->error) != NULL;
+}
+
 static bool open_rooms(const stock *self)
 {
     scene_loader loader = {0};
     bool opened = true;
     for (size_t i = 0; opened && i < self->wanted->rooms.count; i++) {
         const file_option *each = &self->wanted->rooms.items[i];
-        opened = open_room(self, each->name, each->path,
-                           scene_loader_load(&loader, each->path, self->settings, self->error));
+        opened =
+            stranded_has(self->hub, each->name)
+                ? yield_to_stored_room(self, each, &loader)
+                : open_room(self, each->name, each->path,
+                            scene_loader_load(&loader, each->path, self->settings, self->error));
     }
     scene_loader_release(&loader);
     return opened;
@@ -87,7 +100,8 @@ static bool add_builtin_template(const stock *self, const builtin_scene *game)
 static void add_builtin(const stock *self, const builtin_scene *scene)
 {
     const wire_quoted name = wire_quote(scene->name);
-    if (!open_room(self, scene->name, scene->name,
+    if (!stranded_has(self->hub, scene->name) &&
+        !open_room(self, scene->name, scene->name,
                    scene_load_builtin(scene, self->settings, self->error)))
         log_line(self->log, LOG_WARNING, "room %s: left out: %s", name.text, self->error->message);
     if (scene->script && !add_builtin_template(self, scene))
@@ -99,9 +113,13 @@ bool stock_hub(hub *stocked, const options *wanted, const world_settings *settin
                const logger *log, wire_error *error)
 {
     const stock self = {stocked, wanted, settings, log, error};
-    if (!load_scripts(&self) || !add_templates(&self) || !open_rooms(&self))
-        return false;
-    for (size_t i = 0; wanted->rooms.count == 0 && i < builtin_scene_count; i++)
+    stored_rooms stored = {0};
+    const bool is_stocked = stored_rooms_claim(&stored, stocked, error) && load_scripts(&self) &&
+                            add_templates(&self) && open_rooms(&self);
+    for (size_t i = 0; is_stocked && wanted->rooms.count == 0 && i < builtin_scene_count; i++)
         add_builtin(&self, &builtin_scenes[i]);
-    return true;
+    if (is_stocked)
+        stored_rooms_open(&stored, stocked, wanted);
+    stored_rooms_release(&stored);
+    return is_stocked;
 }

@@ -6,10 +6,14 @@
 #include <strings.h>
 
 #include "net/api_answer.h"
+#include "net/http_text.h"
+#include "net/recordings.h"
+#include "net/stranded.h"
 
 #define REQUEST(name) ORRERY__V1__CLIENT_MESSAGE__REQUEST_##name
 
 #define ROOM_PATH "/api/rooms/"
+#define RECORDINGS_PATH "/api/recordings"
 /// Callers are spread over this many allowances, so that no number of them takes more memory.
 #define ALLOWANCE_COUNT 4096
 
@@ -74,14 +78,19 @@ typedef struct translation {
     Orrery__V1__ListRooms list;
     Orrery__V1__CreateRoom create;
     Orrery__V1__CloseRoom close;
+    Orrery__V1__ListRecordings recordings;
 } translation;
 
 static void translate(const http_request *request, translation *made)
 {
     *made = (translation){ORRERY__V1__CLIENT_MESSAGE__INIT, ORRERY__V1__LIST_ROOMS__INIT,
-                          ORRERY__V1__CREATE_ROOM__INIT, ORRERY__V1__CLOSE_ROOM__INIT};
+                          ORRERY__V1__CREATE_ROOM__INIT, ORRERY__V1__CLOSE_ROOM__INIT,
+                          ORRERY__V1__LIST_RECORDINGS__INIT};
     Orrery__V1__ClientMessage *message = &made->message;
-    if (strcmp(request->method, "PUT") == 0) {
+    if (strcmp(request->path, RECORDINGS_PATH) == 0) {
+        message->request_case = REQUEST(LIST_RECORDINGS);
+        message->list_recordings = &made->recordings;
+    } else if (strcmp(request->method, "PUT") == 0) {
         made->create.room = room_name(request);
         message->request_case = REQUEST(CREATE_ROOM);
         message->create_room = &made->create;
@@ -172,17 +181,26 @@ typedef struct closing {
     char user[MAX_USER_BYTES + 1];
 } closing;
 
+static void answer_closing(void *request, const wire_error *refusal)
+{
+    if (refusal)
+        api_refuse(request, refusal);
+    else
+        http_respond(request, &(http_response){.status = 204});
+}
+
 static void on_closed(room_request *answered)
 {
-    if (answered->refused)
-        api_refuse(answered->client, &answered->error);
-    else
-        http_respond(answered->client, &(http_response){.status = 204});
+    answer_closing(answered->client, answered->refused ? &answered->error : NULL);
     room_request_free(answered);
 }
 
 static bool close_room(call *self)
 {
+    hub *owner = self->api->hub;
+    const char *name = room_name(self->request);
+    if (lobby_finds_stranded(owner, &self->who, name))
+        return stranded_close(owner, name, answer_closing, self->request, &self->error);
     hosted_room *closed = find_room(self);
     if (!closed)
         return false;
@@ -201,6 +219,66 @@ static bool close_room(call *self)
     sent->posted.actor.user = memcpy(sent->user, self->who.user, sizeof sent->user);
     hosted_room_post(closed, &sent->posted);
     return true;
+}
+
+/// What a list of recordings needs while the store is read.
+typedef struct recordings_call {
+    http_request *request;
+    identity who;
+    char query[];
+} recordings_call;
+
+/// `wanted` then points into `query`, which is changed.
+static bool read_query(char *query, Orrery__V1__ListRecordings *wanted)
+{
+    char *rest = NULL;
+    for (char *key = strtok_r(query, "&", &rest); key; key = strtok_r(NULL, "&", &rest)) {
+        char *value = strchr(key, '=');
+        if (!value)
+            return false;
+        *value++ = '\0';
+        for (char *plus = strchr(value, '+'); plus; plus = strchr(plus, '+'))
+            *plus = ' ';
+        char **field = strcmp(key, "room") == 0 ? &wanted->room : &wanted->before;
+        if (*field || (field == &wanted->before && strcmp(key, "before") != 0) ||
+            !http_decode_escapes(value))
+            return false;
+        *field = value;
+    }
+    return true;
+}
+
+static void answer_recordings(void *client, const wire_error *refusal,
+                              Orrery__V1__RecordingList *list)
+{
+    recordings_call *self = client;
+    if (refusal)
+        api_refuse(self->request, refusal);
+    else
+        api_answer_message(self->request, &list->base);
+    identity_release(&self->who);
+    free(self);
+}
+
+static bool list_recordings(call *self)
+{
+    const char *query = self->request->query;
+    const size_t query_size = strlen(query) + 1;
+    recordings_call *kept = malloc(sizeof *kept + query_size);
+    if (!kept)
+        return fail_for_memory(&self->error);
+    *kept = (recordings_call){self->request, self->who};
+    const bool is_taken =
+        (read_query(memcpy(kept->query, query, query_size), &self->asked.recordings) ||
+         wire_fail(&self->error, WIRE_CODE(INVALID),
+                   "the query may have room=NAME and before=ID, got %s", wire_quote(query).text)) &&
+        recordings_handle(self->api->hub, &kept->who, &self->asked.message, answer_recordings, kept,
+                          &self->error);
+    if (is_taken)
+        self->who = (identity){0};
+    else
+        free(kept);
+    return is_taken;
 }
 
 // Routes
@@ -236,11 +314,17 @@ static void on_room(void *user, http_request *request)
         serve(user, request, strcmp(request->method, "DELETE") == 0 ? close_room : get_room);
 }
 
+static void on_recordings(void *user, http_request *request)
+{
+    serve(user, request, list_recordings);
+}
+
 bool api_add_routes(api *self, http_server *server)
 {
     static const http_route routes[] = {
         {"/api/rooms", "GET, HEAD", on_rooms},
         {ROOM_PATH "*", "GET, HEAD, PUT, DELETE", on_room},
+        {RECORDINGS_PATH, "GET, HEAD", on_recordings},
     };
     return http_add_routes(server, routes, sizeof routes / sizeof *routes, self);
 }

@@ -17,6 +17,7 @@ static int status_for(Orrery__V1__ErrorCode code)
     case WIRE_CODE(FORBIDDEN):
         return 403;
     case WIRE_CODE(NO_SUCH_ROOM):
+    case WIRE_CODE(NO_SUCH_RECORDING):
     case WIRE_CODE(ROOM_CLOSED):
     case WIRE_CODE(ROOM_FAILED):
         return 404;
@@ -26,6 +27,8 @@ static int status_for(Orrery__V1__ErrorCode code)
         return 429;
     case WIRE_CODE(LIMIT):
     case WIRE_CODE(SHUTTING_DOWN):
+    case WIRE_CODE(STORAGE):
+    case WIRE_CODE(NOT_DURABLE):
         return 503;
     default:
         return 400;

@@ -64,8 +64,10 @@ struct connection {
     size_t in_flight_bytes;
     /// Whether one of those decides what later requests mean, as a join does.
     bool awaiting_answer;
-    /// Of the request for a room that is being built.
-    uint64_t creation_sequence;
+    /// Of the request that is with the lobby, such as for a room that is being built.
+    uint64_t lobby_sequence;
+    /// How many of its replies wait for storage.
+    size_t waiting_replies;
     /// Set from the answer to a join. `member` is cleared when the leave is sent, and `room` when
     /// that is answered.
     hosted_room *room;
@@ -133,7 +135,7 @@ void input_begin_large(connection *self, uint64_t length);
 // pieces.c: the same, for a transport with frames of its own
 
 /// Takes from the front of `*input`.
-void pieces_read(connection *self, wire_bytes *input);
+void pieces_receive(connection *self, wire_bytes *input);
 
 void pieces_release(connection *self);
 
@@ -170,6 +172,13 @@ bool posting_send(connection *self, hosted_room *to, room_action action, receive
 /// For a request that is back from its room.
 void posting_on_answer(room_request *request);
 
+/// Around the time in which its reply waits for storage.
+void posting_begin_wait(room_request *request);
+void posting_end_wait(room_request *request);
+
+/// Whether some reply to its sender waits for storage.
+bool posting_has_waiting(const room_request *request);
+
 /// Replies to it, and frees it.
 void posting_reply(room_request *request);
 
@@ -194,7 +203,7 @@ void talk_gate_release(connection *self, const room_request *answered);
 /// Whether the client must wait for its messages to arrive before it is read again.
 bool talk_gate_holds_up(const connection *self);
 
-// lobby_requests.c: requests about rooms, from outside them
+// lobby_requests.c: requests about rooms, from outside them, and about recordings
 
 /// May take the message's arena.
 bool lobby_handle_request(connection *self, received *message, wire_error *error);

@@ -41,12 +41,18 @@ static size_t place_of(const directory *self, const char *name)
     return low;
 }
 
-hosted_room *directory_find(const directory *self, const char *name)
+const directory_entry *directory_find_entry(const directory *self, const char *name)
 {
     const size_t place = place_of(self, name);
     if (place < self->count && strcmp(self->entries[place].name, name) == 0)
-        return self->entries[place].room;
+        return &self->entries[place];
     return NULL;
+}
+
+hosted_room *directory_find(const directory *self, const char *name)
+{
+    const directory_entry *found = directory_find_entry(self, name);
+    return found ? found->room : NULL;
 }
 
 bool directory_add(directory *self, directory_entry entry)

@@ -23,7 +23,8 @@ typedef struct directory {
 /// A name is any UTF-8 text of a bounded length that has no control characters.
 bool directory_check_name(const char *name, wire_error *error);
 
-/// Returns null if no room has that name.
+/// These two return null if no room has that name.
+const directory_entry *directory_find_entry(const directory *self, const char *name);
 hosted_room *directory_find(const directory *self, const char *name);
 
 /// The name must be new. Returns false if memory is out.

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "log.h"
+#include "net/connection.h"
 
 #define ROOM_OF(pointer, field) ((hosted_room *)((char *)(pointer)-offsetof(hosted_room, field)))
 
@@ -16,24 +17,40 @@ static void warn(void *user, const char *text)
     log_line(self->hub->host.log, LOG_WARNING, "room %s: %s", wire_quote(self->name).text, text);
 }
 
-static void publish_status(hosted_room *self, uint64_t start_ns, uint64_t end_ns)
+static tape_id make_tape_id(void *user)
 {
-    const room_status status = room_get_status(self->room);
-    meters_note_turn(&self->hub->meters.rooms, &self->status, &status, start_ns, end_ns);
-    const bool rehashes =
-        self->origin.is_pooled && status.roster_revision != self->status.roster_revision;
+    const hub_host *host = &((const hosted_room *)user)->hub->host;
+    return tape_id_make(host->wall_time_ms(host->user));
+}
+
+static void publish_status(hosted_room *self, const room_status *status, bool has_new_roster)
+{
+    const bool rehashes = self->origin.is_pooled && has_new_roster;
     // With no memory for these, a player who comes back afresh may be sent to another room.
-    uint64_t *hashes = rehashes && status.players ? malloc(status.players * sizeof *hashes) : NULL;
+    uint64_t *hashes =
+        rehashes && status->players ? malloc(status->players * sizeof *hashes) : NULL;
     if (hashes)
         room_hash_players(self->room, hashes);
     uv_mutex_lock(&self->lock);
-    self->status = status;
+    self->status = *status;
     if (rehashes) {
         free(self->player_hashes);
         self->player_hashes = hashes;
-        self->hash_count = hashes ? status.players : 0;
+        self->hash_count = hashes ? status->players : 0;
     }
     uv_mutex_unlock(&self->lock);
+}
+
+/// With the lock held.
+static void pass_on_news(hosted_room *self)
+{
+    if (self->has_lost_storage)
+        room_lose_storage(self->room, self->storage_failure);
+    if (self->has_regained_storage)
+        room_regain_storage(self->room);
+    self->has_lost_storage = self->has_regained_storage = false;
+    if (self->end_reason)
+        room_end(self->room, self->end_reason);
 }
 
 static uint64_t take_turn(job *turn, orr_workspace *workspace)
@@ -43,8 +60,7 @@ static uint64_t take_turn(job *turn, orr_workspace *workspace)
     mail_queue outbox = STAILQ_HEAD_INITIALIZER(outbox);
     uv_mutex_lock(&self->lock);
     STAILQ_CONCAT(&inbox, &self->inbox);
-    if (self->end_reason)
-        room_end(self->room, self->end_reason);
+    pass_on_news(self);
     uv_mutex_unlock(&self->lock);
 
     const uint64_t start_ns = hub_now_ns(self->hub);
@@ -53,7 +69,11 @@ static uint64_t take_turn(job *turn, orr_workspace *workspace)
     const uint64_t due_ns = room_end_turn(self->room, end_ns);
 
     // The status goes first, so that a client who has an answer sees its effect in a listing.
-    publish_status(self, start_ns, end_ns);
+    const room_status status = room_get_status(self->room);
+    meters_note_turn(&self->hub->meters.rooms, &self->status, &status, start_ns, end_ns);
+    publish_status(self, &status, status.roster_revision != self->status.roster_revision);
+    for (mail *each = STAILQ_FIRST(&outbox); each; each = STAILQ_NEXT(each, link))
+        each->origin = self;
     hub_receive_mail(self->hub, &outbox);
     return room_end_reason(self->room) ? JOB_DONE : due_ns;
 }
@@ -71,6 +91,9 @@ static void retire(job *retired)
 static void free_shell(hosted_room *self)
 {
     uv_mutex_destroy(&self->lock);
+    room_tape_destroy(self->tape);
+    free(self->storage_failure);
+    free(self->template_name);
     free(self->player_hashes);
     free(self);
 }
@@ -78,7 +101,8 @@ static void free_shell(hosted_room *self)
 static bool start(hosted_room *self)
 {
     hub *owner = self->hub;
-    self->status = room_get_status(self->room);
+    const room_status status = room_get_status(self->room);
+    publish_status(self, &status, true);
     if (!directory_add(&owner->rooms, (directory_entry){self->name, self}))
         return false;
     meters_add_room(&owner->meters.rooms, &self->status);
@@ -90,8 +114,50 @@ static bool start(hosted_room *self)
     return false;
 }
 
-hosted_room *hosted_room_open(hub *owner, const char *name, world *simulated, bool paused,
-                              const room_origin *origin)
+room_plan room_plan_for_scene(world *simulated)
+{
+    const world_info info = world_describe(simulated);
+    return (room_plan){
+        .world = simulated, .is_persistent = info.persistent, .is_recorded = info.record};
+}
+
+static bool fill_shell(hosted_room *self, const room_plan *plan)
+{
+    const room_template *source = plan->origin.source;
+    const char *template_name = source ? source->name : NULL;
+    if (plan->recovered)
+        template_name = plan->recovered->template_name;
+    self->template_name = template_name ? strdup(template_name) : NULL;
+    if (template_name && !self->template_name)
+        return false;
+    if (!self->hub->storage.store)
+        return true;
+    self->tape = room_tape_create(self, plan->is_persistent, plan->recovered);
+    self->storage_failure = malloc(sizeof *self->storage_failure);
+    return self->tape && self->storage_failure;
+}
+
+static room *make_room(hosted_room *self, const room_plan *plan)
+{
+    hub *owner = self->hub;
+    const room_settings settings = {.serial = owner->rooms_opened++,
+                                    .paused = plan->paused,
+                                    .is_from_template = self->template_name != NULL,
+                                    .template_name = self->template_name,
+                                    .is_pooled = plan->origin.is_pooled,
+                                    .is_persistent = plan->is_persistent,
+                                    .is_recorded = plan->is_recorded || owner->storage.records_all,
+                                    .make_tape_id = self->tape ? make_tape_id : NULL,
+                                    .max_command_rate = owner->limits.max_command_rate,
+                                    .max_command_burst = owner->limits.max_command_burst,
+                                    .thread_time_ns = owner->host.thread_time_ns,
+                                    .warn = warn,
+                                    .user = self};
+    return plan->recovered ? room_resume(plan->recovered, &settings, hub_now_ns(owner))
+                           : room_create(plan->world, &settings, hub_now_ns(owner));
+}
+
+hosted_room *hosted_room_open(hub *owner, const char *name, const room_plan *plan)
 {
     const size_t name_size = strlen(name) + 1;
     hosted_room *self = calloc(1, sizeof *self + name_size);
@@ -102,22 +168,17 @@ hosted_room *hosted_room_open(hub *owner, const char *name, world *simulated, bo
     memcpy(self->name, name, name_size);
     self->job = (job){.run = take_turn, .retire = retire};
     self->hub = owner;
-    self->origin = *origin;
+    self->origin = plan->origin;
     self->ended.kind = MAIL_ROOM_ENDED;
     STAILQ_INIT(&self->inbox);
+    STAILQ_INIT(&self->last_answers);
 
-    const room_settings settings = {.serial = owner->rooms_opened++,
-                                    .paused = paused,
-                                    .is_from_template = origin->source != NULL,
-                                    .max_command_rate = owner->limits.max_command_rate,
-                                    .max_command_burst = owner->limits.max_command_burst,
-                                    .thread_time_ns = owner->host.thread_time_ns,
-                                    .warn = warn,
-                                    .user = self};
-    self->room = room_create(simulated, &settings, hub_now_ns(owner));
+    self->room = fill_shell(self, plan) ? make_room(self, plan) : NULL;
     if (self->room && start(self))
         return self;
-    if (self->room)
+    if (self->room && plan->recovered)
+        plan->recovered->world = room_destroy(self->room);
+    else if (self->room)
         room_destroy(self->room);
     free_shell(self);
     return NULL;
@@ -131,6 +192,32 @@ void hosted_room_post(hosted_room *self, room_request *request)
     uv_mutex_unlock(&self->lock);
     if (!already_woken)
         self->hub->host.wake_job(self->hub->host.user, &self->job);
+}
+
+void hosted_room_answer(hosted_room *self, room_request *answered)
+{
+    const room_action action = answered->action;
+    if (self->has_ended && (action == ROOM_JOIN || action == ROOM_LEAVE || action == ROOM_CLOSE))
+        STAILQ_INSERT_TAIL(&self->last_answers, &answered->mail, link);
+    else
+        posting_on_answer(answered);
+}
+
+void hosted_room_lose_storage(hosted_room *self, const wire_error *cause)
+{
+    uv_mutex_lock(&self->lock);
+    *self->storage_failure = *cause;
+    self->has_lost_storage = true;
+    self->has_regained_storage = false;
+    uv_mutex_unlock(&self->lock);
+}
+
+void hosted_room_regain_storage(hosted_room *self)
+{
+    uv_mutex_lock(&self->lock);
+    self->has_regained_storage = true;
+    uv_mutex_unlock(&self->lock);
+    self->hub->host.wake_job(self->hub->host.user, &self->job);
 }
 
 void hosted_room_end(hosted_room *self, const wire_error *reason)
@@ -171,6 +258,9 @@ Orrery__V1__RoomInfo hosted_room_info(hosted_room *self, uint64_t now_ns)
     Orrery__V1__RoomInfo info = room_status_info(&status, now_ns);
     info.name = self->name;
     info.template_ = hosted_room_template(self);
+    self->shown_recording = status.recording;
+    if (*status.recording.text)
+        info.recording = self->shown_recording.text;
     return info;
 }
 
@@ -205,6 +295,8 @@ void hosted_room_unlist(hosted_room *self)
 
 void hosted_room_dispose(hosted_room *self)
 {
+    room_tape_destroy(self->tape);
+    self->tape = NULL;
     self->destruction = (chore){.work = destroy_room, .done = finish_destruction};
     hub_start_chore(self->hub, &self->destruction);
 }

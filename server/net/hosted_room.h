@@ -2,6 +2,7 @@
 #ifndef ORRERY_NET_HOSTED_ROOM_H
 #define ORRERY_NET_HOSTED_ROOM_H
 
+#include "net/room_tape.h"
 #include "net/templates.h"
 #include "room/room.h"
 
@@ -13,6 +14,9 @@ struct hosted_room {
     mail ended;
     chore destruction;
 
+    /// Null if it was not made from one. A stored room may outlast its template.
+    char *template_name;
+
     // The hub's alone.
     room_origin origin;
     TAILQ_ENTRY(hosted_room) pool_link;
@@ -21,12 +25,23 @@ struct hosted_room {
     LIST_HEAD(, connection) admins;
     /// Of the players' messages that are on their way to those.
     size_t talk_bytes;
+    /// Null on a server without storage.
+    room_tape *tape;
+    /// What the last `hosted_room_info` points at.
+    tape_id shown_recording;
+    /// From when `ended` has reached the hub, joins, leaves and closes are gathered, to be answered
+    /// as the name is freed and the members are evicted.
+    bool has_ended;
+    mail_queue last_answers;
 
-    /// Guards the next five.
+    /// Guards all from here to the name.
     uv_mutex_t lock;
     mail_queue inbox;
     /// Set to end the room from outside.
     const wire_error *end_reason;
+    /// What its next turn is to be told, in this order.
+    bool has_lost_storage, has_regained_storage;
+    wire_error *storage_failure;
     room_status status;
     /// Of a room in a pool: the `name_hash` of each player.
     uint64_t *player_hashes;
@@ -35,13 +50,34 @@ struct hosted_room {
     char name[];
 };
 
+typedef struct room_plan {
+    world *world;
+    bool paused, is_persistent, is_recorded;
+    room_origin origin;
+    /// For a stored room, whose `world` this is. It says whether the room is paused and recorded.
+    recovered_room *recovered;
+} room_plan;
+
+/// Running, and persistent or recorded as its scene says.
+room_plan room_plan_for_scene(world *simulated);
+
+/// As `hub_open_room`. Returns null if it fails.
+hosted_room *hub_open_planned(hub *self, const char *name, const room_plan *plan,
+                              wire_error *error);
+
 /// Enters the room in the hub's directory and starts its job. Takes the world, unless it returns
 /// null because memory is out.
-hosted_room *hosted_room_open(hub *owner, const char *name, world *simulated, bool paused,
-                              const room_origin *origin);
+hosted_room *hosted_room_open(hub *owner, const char *name, const room_plan *plan);
 
 /// The request comes back through the hub's outbox, or from `hosted_room_take_leftovers`.
 void hosted_room_post(hosted_room *self, room_request *request);
+
+/// For a request that is back from the room, and has no more to wait for.
+void hosted_room_answer(hosted_room *self, room_request *answered);
+
+/// These two reach the room before its next turn.
+void hosted_room_lose_storage(hosted_room *self, const wire_error *cause);
+void hosted_room_regain_storage(hosted_room *self);
 
 /// `reason` must outlive the room.
 void hosted_room_end(hosted_room *self, const wire_error *reason);
@@ -49,7 +85,7 @@ void hosted_room_end(hosted_room *self, const wire_error *reason);
 /// Null if it was not made from one.
 static inline char *hosted_room_template(const hosted_room *self)
 {
-    return self->origin.source ? self->origin.source->name : NULL;
+    return self->template_name;
 }
 
 // How it stands now. These do not wait for a turn to end.

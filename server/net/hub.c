@@ -6,8 +6,8 @@
 
 #include "log.h"
 #include "net/connection.h"
+#include "net/stranded.h"
 #include "room/allowance.h"
-#include "room/tape_mail.h"
 
 static const wire_error shutting_down = {.code = WIRE_CODE(SHUTTING_DOWN),
                                          .message = "the server is shutting down"};
@@ -23,6 +23,7 @@ hub *hub_create(const server_limits *limits, const hub_host *host)
     self->host = *host;
     STAILQ_INIT(&self->touched);
     STAILQ_INIT(&self->outbox);
+    STAILQ_INIT(&self->storage.finished);
     return self;
 }
 
@@ -30,10 +31,17 @@ void hub_destroy(hub *self)
 {
     if (!self)
         return;
+    storage_release(self);
     templates_release(self);
     directory_release(&self->rooms);
     uv_mutex_destroy(&self->outbox_lock);
     free(self);
+}
+
+void hub_use_store(hub *self, store *used, bool records_all)
+{
+    self->storage.store = used;
+    self->storage.records_all = records_all;
 }
 
 bool hub_check_serving(const hub *self, wire_error *error)
@@ -45,8 +53,7 @@ bool hub_check_serving(const hub *self, wire_error *error)
 
 bool hub_check_ready(const hub *self, wire_error *error)
 {
-    // A fault that leaves the server running, but unfit for more clients, belongs here.
-    return hub_check_serving(self, error);
+    return hub_check_serving(self, error) && storage_check_health(self, error);
 }
 
 bool hub_charge(const hub *self, uint64_t *full_ns, uint64_t commands, wire_error *error)
@@ -62,6 +69,14 @@ bool hub_charge(const hub *self, uint64_t *full_ns, uint64_t commands, wire_erro
 
 // Rooms
 
+static bool check_room_limit(const hub *self, size_t count, wire_error *error)
+{
+    return count < self->limits.max_rooms ||
+           wire_fail(error, WIRE_CODE(LIMIT),
+                     "the server is at its limit of %" PRIu64 " rooms (--max-rooms)",
+                     self->limits.max_rooms);
+}
+
 bool hub_check_new_room(const hub *self, const char *name, wire_error *error)
 {
     if (!hub_check_serving(self, error) || !directory_check_name(name, error))
@@ -69,59 +84,89 @@ bool hub_check_new_room(const hub *self, const char *name, wire_error *error)
     if (directory_find(&self->rooms, name))
         return wire_fail(error, WIRE_CODE(NAME_TAKEN), "there is already a room named %s",
                          wire_quote(name).text);
-    if (self->rooms.count + self->build_count >= self->limits.max_rooms)
-        return wire_fail(error, WIRE_CODE(LIMIT),
-                         "the server is at its limit of %" PRIu64 " rooms (--max-rooms)",
-                         self->limits.max_rooms);
-    return true;
+    if (stranded_has(self, name))
+        return stranded_refuse(name, WIRE_CODE(NAME_TAKEN), error);
+    return check_room_limit(
+        self, self->rooms.count + self->build_count + self->storage.stranded.count, error);
 }
 
-static hosted_room *open_room(hub *self, const char *name, world *simulated, bool paused,
-                              const room_origin *origin, wire_error *error)
+static bool check_plan(const hub *self, const char *name, const room_plan *plan, wire_error *error)
 {
-    if (!hub_check_new_room(self, name, error))
+    // It has had its name, and so its place, since the start.
+    if (plan->recovered)
+        return check_room_limit(self, self->rooms.count, error);
+    return hub_check_new_room(self, name, error) &&
+           room_check_scene(plan->world, self->storage.store != NULL, error) &&
+           (!plan->is_persistent || storage_check_health(self, error));
+}
+
+hosted_room *hub_open_planned(hub *self, const char *name, const room_plan *plan, wire_error *error)
+{
+    if (!check_plan(self, name, plan, error))
         return NULL;
-    const world_info info = world_describe(simulated);
-    hosted_room *opened = hosted_room_open(self, name, simulated, paused, origin);
-    if (opened)
-        log_line(self->host.log, LOG_INFO, "room %s: opened at %u Hz, bodies: %u",
-                 wire_quote(name).text, info.tick_rate, info.bodies);
-    else
+    const world_info info = world_describe(plan->world);
+    hosted_room *opened = hosted_room_open(self, name, plan);
+    if (!opened) {
         fail_for_memory(error);
+        return NULL;
+    }
+    stranded_remove(self, name);
+    log_line(self->host.log, LOG_INFO, "room %s: %s at %u Hz, bodies: %u", wire_quote(name).text,
+             plan->recovered ? "restored" : "opened", info.tick_rate, info.bodies);
     return opened;
 }
 
 bool hub_open_room(hub *self, const char *name, world *simulated, bool paused, wire_error *error)
 {
-    return open_room(self, name, simulated, paused, &(room_origin){0}, error) != NULL;
+    room_plan plan = room_plan_for_scene(simulated);
+    plan.paused = paused;
+    return hub_open_planned(self, name, &plan, error) != NULL;
 }
 
-hosted_room *hub_open_from(hub *self, const char *name, world *simulated, const room_origin *origin,
-                           wire_error *error)
+static void pass_gate(hosted_room *from, room_request *answered)
 {
-    return open_room(self, name, simulated, false, origin, error);
+    if (!room_tape_holds_back(from->tape, answered))
+        hosted_room_answer(from, answered);
 }
 
-static void close_room(hub *self, hosted_room *ended)
+static void log_ending(hub *self, const hosted_room *ended, const wire_error *reason)
 {
-    // First, so that a join which came too late can make a new room of this name.
-    hosted_room_unlist(ended);
-    mail_queue leftovers = STAILQ_HEAD_INITIALIZER(leftovers);
-    hosted_room_take_leftovers(ended, &leftovers);
-    for (mail *each = mail_pop(&leftovers); each; each = mail_pop(&leftovers))
-        posting_on_answer((room_request *)each);
-
-    const wire_error *reason = room_end_reason(ended->room);
-    for (connection *each = room_evict(ended->room); each; each = room_evict(ended->room))
-        posting_on_room_closed(each, ended->name, reason);
-
     const wire_quoted name = wire_quote(ended->name);
     self->meters.failed_rooms += reason->code == WIRE_CODE(ROOM_FAILED);
     if (reason->code == WIRE_CODE(ROOM_FAILED))
         log_line(self->host.log, LOG_ERROR, "room %s: %s", name.text, reason->message);
     else if (!self->stopping)
         log_line(self->host.log, LOG_INFO, "room %s: closed", name.text);
+}
+
+void hub_finish_room(hub *self, hosted_room *ended)
+{
+    mail_queue leftovers = STAILQ_HEAD_INITIALIZER(leftovers);
+    hosted_room_take_leftovers(ended, &leftovers);
+    for (mail *each = mail_pop(&leftovers); each; each = mail_pop(&leftovers))
+        pass_gate(ended, (room_request *)each);
+    if (room_tape_has_waiting(ended->tape))
+        return;
+
+    // First, so that a join which came too late can make a new room of this name.
+    hosted_room_unlist(ended);
+    if (room_tape_wants_name(ended->tape) && !self->stopping)
+        stranded_add(self, ended->name);
+    for (mail *each = mail_pop(&ended->last_answers); each; each = mail_pop(&ended->last_answers))
+        posting_on_answer((room_request *)each);
+
+    const wire_error *reason = room_end_reason(ended->room);
+    for (connection *each = room_evict(ended->room); each; each = room_evict(ended->room))
+        posting_on_room_closed(each, ended->name, reason);
+    log_ending(self, ended, reason);
     hosted_room_dispose(ended);
+}
+
+static void on_room_ended(hub *self, hosted_room *ended)
+{
+    ended->has_ended = true;
+    room_tape_end(ended->tape, room_end_reason(ended->room));
+    hub_finish_room(self, ended);
 }
 
 // Mail
@@ -151,21 +196,23 @@ void hub_flush(hub *self)
     uv_mutex_unlock(&self->outbox_lock);
 
     for (mail *each = mail_pop(&arrived); each; each = mail_pop(&arrived)) {
+        hosted_room *from = each->origin;
         switch (each->kind) {
         case MAIL_REQUEST:
-            posting_on_answer((room_request *)each);
+            pass_gate(from, (room_request *)each);
             break;
         case MAIL_PARCEL:
             output_deliver((parcel *)each);
             break;
         case MAIL_TAPE:
-            tape_mail_destroy((tape_mail *)each);
+            room_tape_write(from->tape, (tape_mail *)each);
             break;
         case MAIL_ROOM_ENDED:
-            close_room(self, hosted_room_that_ended(each));
+            on_room_ended(self, hosted_room_that_ended(each));
             break;
         }
     }
+    storage_flush(self);
     while (!STAILQ_EMPTY(&self->touched)) {
         connection *first = STAILQ_FIRST(&self->touched);
         STAILQ_REMOVE_HEAD(&self->touched, touched_link);
@@ -225,11 +272,14 @@ void hub_sweep(hub *self)
         if (now_ns >= each->deadline_ns)
             connection_on_deadline(each, now_ns);
     }
+    storage_sweep(self);
 }
 
 void hub_stop(hub *self)
 {
     self->stopping = true;
+    // A last try at the removals that have failed.
+    storage_sweep(self);
     for (connection *each = LIST_FIRST(&self->connections); each; each = LIST_NEXT(each, hub_link))
         connection_end(each, &shutting_down);
     for (size_t i = 0; i < self->rooms.count; i++)
@@ -239,5 +289,5 @@ void hub_stop(hub *self)
 bool hub_has_stopped(const hub *self)
 {
     return self->stopping && self->rooms.count == 0 && self->chore_count == 0 &&
-           LIST_EMPTY(&self->connections);
+           self->storage.pending_count == 0 && LIST_EMPTY(&self->connections);
 }

@@ -1,8 +1,9 @@
 // The server's logic: its rooms, its connections, and the mail between them.
 //
-// It has no sockets, threads or clock of its own. Those come from its host and from transports, so
-// that tests run all of it on fake ones. Only the jobs that it adds, the `work` of its chores and
-// `hub_has_mail` run on other threads than the one that made it.
+// It has no sockets, threads, files or clock of its own. Those come from its host, its store and
+// transports, so that tests run all of it on fake ones. Only the jobs that it adds, the `work` of
+// its chores, its batches' `done` and `hub_has_mail` run on other threads than the one that made
+// it.
 #ifndef ORRERY_NET_HUB_H
 #define ORRERY_NET_HUB_H
 
@@ -12,6 +13,8 @@
 #include "net/server_limits.h"
 #include "net/transport.h"
 #include "workers/schedule.h"
+
+struct store;
 
 /// How often `hub_sweep` is to be called, and so how late a timeout can be.
 #define HUB_SWEEP_PERIOD_MS 250
@@ -31,6 +34,10 @@ typedef struct hub_host {
     uint64_t (*now_ns)(void *user);
     /// For `room_settings`. May be null.
     uint64_t (*thread_time_ns)(void);
+    /// Since 1970. Called from jobs too. Only a hub with a store needs it, and the next.
+    uint64_t (*wall_time_ms)(void *user);
+    /// From the store's thread: there is something for `hub_flush`.
+    void (*wake_hub)(void *user);
     bool (*add_job)(void *user, job *added);
     void (*wake_job)(void *user, job *woken);
     void (*start_chore)(void *user, chore *started);
@@ -45,6 +52,9 @@ hub *hub_create(const server_limits *limits, const hub_host *host);
 
 /// Only once `hub_has_stopped`. Accepts null.
 void hub_destroy(hub *self);
+
+/// Before any room or template. The store must be open until `hub_has_stopped`.
+void hub_use_store(hub *self, struct store *used, bool records_all);
 
 /// Whether it takes new work.
 bool hub_check_serving(const hub *self, wire_error *error);
@@ -70,7 +80,7 @@ bool hub_has_mail(hub *self);
 /// after any other call to the hub or a connection, before waiting.
 void hub_flush(hub *self);
 
-/// Enforces timeouts.
+/// Enforces timeouts, and looks at the store's health.
 void hub_sweep(hub *self);
 
 void hub_finish_chore(hub *self, chore *finished);
@@ -78,7 +88,7 @@ void hub_finish_chore(hub *self, chore *finished);
 /// Starts to end every room, and to say goodbye to every client.
 void hub_stop(hub *self);
 
-/// True once it has been told to stop, and no room, connection or chore is left.
+/// True once it has been told to stop, and no room, connection, chore or commit is left.
 bool hub_has_stopped(const hub *self);
 
 #endif

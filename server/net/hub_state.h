@@ -6,6 +6,7 @@
 #include "net/hub.h"
 #include "net/intake.h"
 #include "net/meters.h"
+#include "net/storage.h"
 #include "net/user_tally.h"
 #include "room/mail.h"
 
@@ -33,6 +34,7 @@ struct hub {
     /// Of large messages that are being received or decoded.
     size_t upload_bytes;
 
+    hub_storage storage;
     meters meters;
 
     /// All rooms share one outbox, so that one wake-up serves many.
@@ -52,6 +54,10 @@ void hub_start_chore(hub *self, chore *started);
 
 /// Whether `upload_bytes` is within its limit.
 bool hub_check_uploads(const hub *self, wire_error *error);
+
+/// For a room that has ended: once no reply of its waits for storage, it sends the last ones, frees
+/// the name and disposes of the room.
+void hub_finish_room(hub *self, hosted_room *ended);
 
 /// From any thread. It empties `sent`.
 void hub_receive_mail(hub *self, mail_queue *sent);

@@ -74,7 +74,7 @@ static wire_bytes consume(connection *self, wire_bytes input)
         if (connection_is_busy(self))
             return input;
         if (self->transport->unframe)
-            pieces_read(self, &input);
+            pieces_receive(self, &input);
         else if (self->input.upload)
             upload_feed(self, &input);
         else

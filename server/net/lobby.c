@@ -1,21 +1,34 @@
 // Makes, finds and lists rooms for clients.
 #include "net/lobby.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "net/recordings.h"
+#include "net/stranded.h"
 #include "rules/rules.h"
 #include "wire/json.h"
 
 /// Listing this many rooms counts as one more command.
 #define ROOMS_LISTED_PER_COMMAND 64
+/// A request that has a chore read the store counts as this many.
+#define COMMANDS_PER_READING 16
 /// What a refusal calls a scene file that a client has sent.
 #define FILE_SOURCE "scene"
 
 uint64_t lobby_cost(const hub *owner, const Orrery__V1__ClientMessage *request)
 {
-    const bool lists = request->request_case == ORRERY__V1__CLIENT_MESSAGE__REQUEST_LIST_ROOMS;
-    return 1 + (lists ? owner->rooms.count / ROOMS_LISTED_PER_COMMAND : 0);
+    switch (request->request_case) {
+    case ORRERY__V1__CLIENT_MESSAGE__REQUEST_LIST_ROOMS:
+        return 1 + owner->rooms.count / ROOMS_LISTED_PER_COMMAND;
+    case ORRERY__V1__CLIENT_MESSAGE__REQUEST_LIST_RECORDINGS:
+    case ORRERY__V1__CLIENT_MESSAGE__REQUEST_DELETE_RECORDING:
+        return owner->limits.max_command_burst < COMMANDS_PER_READING ? 1 : COMMANDS_PER_READING;
+    default:
+        return 1;
+    }
 }
 
 // Making
@@ -26,7 +39,7 @@ typedef struct creation {
     room_order order;
     char name[MAX_ROOM_NAME_BYTES + 1];
     world_settings settings;
-    world *world;
+    room_plan plan;
     world_warnings warnings;
     wire_error error;
 } creation;
@@ -49,44 +62,106 @@ static world *build_from_file(creation *self)
 static void build_world(chore *building)
 {
     creation *self = (creation *)building;
-    self->world = self->order.scene
-                      ? rules_create_world(self->order.scene, &self->settings, &self->error)
-                      : build_from_file(self);
-    if (self->world)
-        self->warnings = world_take_warnings(self->world);
+    world *built = self->order.scene
+                       ? rules_create_world(self->order.scene, &self->settings, &self->error)
+                       : build_from_file(self);
+    if (built && room_check_scene(built, self->hub->storage.store != NULL, &self->error)) {
+        self->plan = room_plan_for_scene(built);
+        self->warnings = world_take_warnings(built);
+    } else {
+        world_destroy(built);
+    }
     wire_arena_release(&self->order.arena);
+}
+
+/// With no memory for them, there are none.
+static world_warnings describe_flaws(const tape_outcome *outcome)
+{
+    char text[sizeof outcome->damage.message + 128];
+    if (outcome->is_damaged)
+        snprintf(text, sizeof text, "fork: it starts from the last good state: %s",
+                 outcome->damage.message);
+    else if (!outcome->is_exact)
+        snprintf(text, sizeof text,
+                 "fork: another simulation revision made the recording, so the room may differ "
+                 "from it; commands that no longer applied: %" PRIu64,
+                 outcome->skipped_commands);
+    else
+        return (world_warnings){0};
+    const size_t size = strlen(text) + 1;
+    char **lines = malloc(sizeof *lines + size);
+    if (!lines)
+        return (world_warnings){0};
+    lines[0] = memcpy(lines + 1, text, size);
+    return (world_warnings){lines, 1};
+}
+
+static void build_fork(chore *building)
+{
+    creation *self = (creation *)building;
+    const Orrery__V1__Fork *wanted = self->order.fork;
+    store_reader *reader = store_open_reader(self->hub->storage.store, &self->error);
+    tape_info tape;
+    if (reader &&
+        recordings_find(reader, self->order.who, wanted->recording, &tape, &self->error)) {
+        const tape_source source = {.reader = reader, .tape = tape.id, .settings = &self->settings};
+        tape_outcome outcome;
+        world *forked =
+            room_fork(&source, wanted->has_tick ? wanted->tick : TAPE_END, &outcome, &self->error);
+        self->plan = (room_plan){.world = forked, .is_persistent = wanted->persistent};
+        if (forked)
+            self->warnings = describe_flaws(&outcome);
+    }
+    store_reader_close(reader);
+    wire_arena_release(&self->order.arena);
+}
+
+static void finish_creation(void *user, const wire_error *refusal)
+{
+    creation *self = user;
+    const room_outcome outcome = {.name = self->name,
+                                  .refusal = refusal,
+                                  .scene_is_at_fault = !self->plan.world,
+                                  .warnings = refusal ? (world_warnings){0} : self->warnings};
+    self->order.done(self->order.client, &outcome);
+    world_warnings_release(&self->warnings);
+    free(self);
 }
 
 static void open_room(chore *building)
 {
     creation *self = (creation *)building;
+    room_plan *plan = &self->plan;
+    plan->paused = self->order.paused;
     // The name or the last place may have gone to another room meanwhile.
-    const bool opened = self->world && hub_open_room(self->hub, self->name, self->world,
-                                                     self->order.paused, &self->error);
-    const room_outcome outcome = {.name = self->name,
-                                  .refusal = opened ? NULL : &self->error,
-                                  .scene_is_at_fault = !self->world,
-                                  .warnings = opened ? self->warnings : (world_warnings){0}};
-    self->order.done(self->order.client, &outcome);
-    world_warnings_release(&self->warnings);
+    hosted_room *opened =
+        plan->world ? hub_open_planned(self->hub, self->name, plan, &self->error) : NULL;
     if (!opened)
-        hub_discard_world(self->hub, self->world);
-    free(self);
+        hub_discard_world(self->hub, plan->world);
+    if (opened && plan->is_persistent)
+        room_tape_await_start(opened->tape, finish_creation, self);
+    else
+        finish_creation(self, opened ? NULL : &self->error);
 }
 
 bool lobby_create_room(hub *owner, const room_order *order, wire_error *error)
 {
-    if (!hub_check_new_room(owner, order->name, error))
+    if (!hub_check_new_room(owner, order->name, error) ||
+        (order->fork && !storage_check_present(owner, error)))
         return false;
     creation *started = malloc(sizeof *started);
     if (!started)
         return fail_for_memory(error);
-    *started = (creation){.chore = {.work = build_world, .done = open_room},
-                          .hub = owner,
-                          .order = *order,
-                          .settings = owner->limits.world};
+    *started =
+        (creation){.chore = {.work = order->fork ? build_fork : build_world, .done = open_room},
+                   .hub = owner,
+                   .order = *order,
+                   .settings = owner->limits.world};
     snprintf(started->name, sizeof started->name, "%s", order->name);
-    hub_start_chore(owner, &started->chore);
+    if (order->fork)
+        storage_start_reading(owner, &started->chore);
+    else
+        hub_start_chore(owner, &started->chore);
     return true;
 }
 
@@ -101,9 +176,16 @@ hosted_room *lobby_find_room(const hub *owner, const identity *who, const char *
     // A token's holder learns nothing of the rooms that it does not allow.
     if (!access_check_room(who, name, found ? hosted_room_template(found) : NULL, error))
         return NULL;
-    if (!found)
+    if (!found && stranded_has(owner, name))
+        stranded_refuse(name, WIRE_CODE(ROOM_FAILED), error);
+    else if (!found)
         wire_fail(error, WIRE_CODE(NO_SUCH_ROOM), "no such room: %s", wire_quote(name).text);
     return found;
+}
+
+bool lobby_finds_stranded(const hub *owner, const identity *who, const char *name)
+{
+    return name && stranded_has(owner, name) && access_allows_room(who, name, NULL);
 }
 
 static bool list_rooms(const hub *owner, const identity *who, wire_arena *arena,

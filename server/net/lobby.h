@@ -11,13 +11,16 @@ uint64_t lobby_cost(const hub *owner, const Orrery__V1__ClientMessage *request);
 hosted_room *lobby_find_room(const hub *owner, const identity *who, const char *name,
                              wire_error *error);
 
+/// Whether there is a stored room of that name that cannot run, and the client may close it.
+bool lobby_finds_stranded(const hub *owner, const identity *who, const char *name);
+
 /// The list points into the rooms, so use it at once. Returns false if memory is out.
 bool lobby_list_rooms(const hub *owner, const identity *who, wire_arena *arena,
                       Orrery__V1__RoomList *list);
 
 typedef struct room_outcome {
     const char *name;
-    /// Null if the room has opened.
+    /// Null if the room has opened and, if it is persistent, is safe.
     const wire_error *refusal;
     bool scene_is_at_fault;
     world_warnings warnings;
@@ -26,11 +29,13 @@ typedef struct room_outcome {
 typedef struct room_order {
     const char *name;
     bool paused;
-    /// Lives in `arena`. If it is null, the scene is read from `file`, which must last until
-    /// `done`.
+    /// These two live in `arena`. If both are null, the scene is read from `file`.
     const Orrery__V1__Scene *scene;
+    const Orrery__V1__Fork *fork;
     wire_arena arena;
+    /// These two must last until `done`. Only a fork needs to know who asks.
     wire_bytes file;
+    const identity *who;
     void (*done)(void *client, const room_outcome *outcome);
     void *client;
 } room_order;

@@ -1,19 +1,38 @@
-// Takes a connection's requests about rooms to the lobby, and replies to them.
+// Takes a connection's requests about rooms and recordings to the lobby, and replies to them.
 #include <inttypes.h>
 
 #include "net/connection.h"
 #include "net/lobby.h"
+#include "net/recordings.h"
+#include "net/stranded.h"
+
+/// What a request counts for while it is with the lobby, so that its connection is not freed.
+#define REQUEST_BYTES sizeof(room_order)
+
+/// No other request is read until `end_wait`.
+static bool begin_wait(connection *self, uint64_t sequence)
+{
+    self->lobby_sequence = sequence;
+    self->awaiting_answer = true;
+    self->in_flight_bytes += REQUEST_BYTES;
+    return true;
+}
+
+/// Returns the start of the reply.
+static Orrery__V1__Reply end_wait(connection *self)
+{
+    self->awaiting_answer = false;
+    self->in_flight_bytes -= REQUEST_BYTES;
+    connection_touch(self);
+    return output_reply_to(self->lobby_sequence);
+}
 
 static void reply_to_creation(void *client, const room_outcome *outcome)
 {
-    connection *self = client;
-    self->awaiting_answer = false;
-    self->in_flight_bytes -= sizeof(room_order);
-    connection_touch(self);
-    Orrery__V1__Reply reply = output_reply_to(self->creation_sequence);
+    Orrery__V1__Reply reply = end_wait(client);
     reply.warnings = outcome->warnings.lines;
     reply.n_warnings = outcome->warnings.count;
-    output_send_outcome(self, reply, outcome->refusal);
+    output_send_outcome(client, reply, outcome->refusal);
 }
 
 static bool create_room(connection *self, received *message, wire_error *error)
@@ -25,29 +44,52 @@ static bool create_room(connection *self, received *message, wire_error *error)
                          "the scene has %zu bytes, over the limit of %" PRIu64
                          " (--max-scene-bytes)",
                          message->size, limit_bytes);
-    if (!request->scene)
+    if ((request->scene != NULL) + (request->replay != NULL) + (request->fork != NULL) != 1)
         return hub_check_new_room(self->hub, request->room, error) &&
-               wire_fail(error, WIRE_CODE(INVALID), "a room needs a scene");
-    self->creation_sequence = message->message->sequence;
+               wire_fail(error, WIRE_CODE(INVALID),
+                         "a room needs a scene, a replay or a fork, and only one");
+    if (request->replay)
+        return wire_fail(error, WIRE_CODE(UNSUPPORTED), "replay: this server plays no recordings");
     const room_order order = {.name = request->room,
                               .paused = request->paused,
                               .scene = request->scene,
+                              .fork = request->fork,
                               .arena = message->arena,
+                              .who = &self->identity,
                               .done = reply_to_creation,
                               .client = self};
+    // Once the chore has started, the message is no longer this thread's to read.
+    const uint64_t sequence = message->message->sequence;
     if (!lobby_create_room(self->hub, &order, error))
         return false;
     message->arena = (wire_arena){0};
-    self->awaiting_answer = true;
-    self->in_flight_bytes += sizeof order;
-    return true;
+    return begin_wait(self, sequence);
+}
+
+static void reply_to_removal(void *client, const wire_error *failure)
+{
+    output_send_outcome(client, end_wait(client), failure);
 }
 
 static bool close_room(connection *self, received *message, wire_error *error)
 {
-    hosted_room *closed =
-        lobby_find_room(self->hub, &self->identity, message->message->close_room->room, error);
+    const char *name = message->message->close_room->room;
+    if (lobby_finds_stranded(self->hub, &self->identity, name))
+        return stranded_close(self->hub, name, reply_to_removal, self, error) &&
+               begin_wait(self, message->message->sequence);
+    hosted_room *closed = lobby_find_room(self->hub, &self->identity, name, error);
     return closed && (posting_send(self, closed, ROOM_CLOSE, message) || fail_for_memory(error));
+}
+
+static void reply_about_recordings(void *client, const wire_error *refusal,
+                                   Orrery__V1__RecordingList *list)
+{
+    Orrery__V1__Reply reply = end_wait(client);
+    if (list) {
+        reply.result_case = ORRERY__V1__REPLY__RESULT_RECORDING_LIST;
+        reply.recording_list = list;
+    }
+    output_send_outcome(client, reply, refusal);
 }
 
 static bool list_rooms(connection *self, uint64_t sequence, wire_error *error)
@@ -72,6 +114,11 @@ bool lobby_handle_request(connection *self, received *message, wire_error *error
         return create_room(self, message, error);
     case ORRERY__V1__CLIENT_MESSAGE__REQUEST_CLOSE_ROOM:
         return close_room(self, message, error);
+    case ORRERY__V1__CLIENT_MESSAGE__REQUEST_LIST_RECORDINGS:
+    case ORRERY__V1__CLIENT_MESSAGE__REQUEST_DELETE_RECORDING:
+        return recordings_handle(self->hub, &self->identity, message->message,
+                                 reply_about_recordings, self, error) &&
+               begin_wait(self, message->message->sequence);
     default:
         return list_rooms(self, message->message->sequence, error);
     }

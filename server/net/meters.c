@@ -18,7 +18,7 @@ static void add(_Atomic uint64_t *total, uint64_t amount)
         atomic_fetch_add_explicit(total, amount, memory_order_relaxed);
 }
 
-static void observe(histogram *self, uint64_t duration_ns)
+void histogram_observe(histogram *self, uint64_t duration_ns)
 {
     size_t bucket = 0;
     while (bucket < HISTOGRAM_BOUND_COUNT && duration_ns > histogram_bounds_ns[bucket])
@@ -71,6 +71,6 @@ void meters_note_turn(room_meters *self, const room_status *before, const room_s
     if (!stepped_by_the_clock(before, after))
         return;
     const uint64_t due_ns = tick_clock_due_ns(&before->clock, after->tick);
-    observe(&self->tick_lateness, start_ns > due_ns ? start_ns - due_ns : 0);
-    observe(&self->step_time, end_ns - start_ns);
+    histogram_observe(&self->tick_lateness, start_ns > due_ns ? start_ns - due_ns : 0);
+    histogram_observe(&self->step_time, end_ns - start_ns);
 }

@@ -42,7 +42,11 @@ typedef struct meters {
     code_counts refusals, http_refusals, goodbyes;
     uint64_t tcp_connections, websocket_connections;
     uint64_t sent_snapshots, failed_rooms;
+    histogram commit_time;
+    uint64_t stored_bytes, failed_commits;
 } meters;
+
+void histogram_observe(histogram *self, uint64_t duration_ns);
 
 void meters_count_code(code_counts *self, Orrery__V1__ErrorCode code);
 

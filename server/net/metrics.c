@@ -108,6 +108,22 @@ static void write_ticks(FILE *out, const meters *all)
         all->rooms.skipped_snapshots);
 }
 
+static void write_storage(FILE *out, const hub *owner)
+{
+    const meters *all = &owner->meters;
+    put_histogram(out, "orrery_storage_commit_seconds",
+                  "How long a write that something waited for took to be safe.", &all->commit_time);
+    put(counter(out, "orrery_storage_written_bytes_total",
+                "Bytes that rooms have stored, before compression."),
+        all->stored_bytes);
+    put(counter(out, "orrery_storage_failures_total", "Writes that failed or were refused."),
+        all->failed_commits);
+    put(gauge(out, "orrery_storage_failing", "1 while nothing can be written."),
+        owner->storage.is_failing);
+    put(gauge(out, "orrery_stranded_rooms", "Stored rooms that cannot run."),
+        owner->storage.stranded.count);
+}
+
 static void put_by_port(family to, uint64_t tcp, uint64_t http)
 {
     put_labelled(to, "listener", "tcp", tcp);
@@ -164,6 +180,7 @@ static void on_scrape(void *user, http_request *request)
     if (http_draft_open(&draft)) {
         write_rooms(draft.out, self->hub);
         write_ticks(draft.out, &self->hub->meters);
+        write_storage(draft.out, self->hub);
         write_traffic(draft.out, self);
         write_refusals(draft.out, &self->hub->meters);
         write_process(draft.out, self);

@@ -66,7 +66,7 @@ static void charge_for_frame(connection *self)
     intake_charge(&self->intake, &owner->spare_intake, &owner->limits, 0, hub_now_ns(owner));
 }
 
-void pieces_read(connection *self, wire_bytes *input)
+void pieces_receive(connection *self, wire_bytes *input)
 {
     message_piece part;
     wire_error error;

@@ -104,6 +104,37 @@ void posting_reply(room_request *request)
     room_request_free(request);
 }
 
+static connection *sender_of(const room_request *request)
+{
+    return request->dues.take_back ? NULL : request->client;
+}
+
+void posting_begin_wait(room_request *request)
+{
+    connection *self = sender_of(request);
+    if (!self)
+        return;
+    self->waiting_replies++;
+    // The answer to a command for a future tick is of the room's making, and not yet counted.
+    if (request->dues.held_bytes == 0) {
+        request->dues.held_bytes = sizeof *request + request->arena.held_bytes;
+        self->in_flight_bytes += request->dues.held_bytes;
+    }
+}
+
+void posting_end_wait(room_request *request)
+{
+    connection *self = sender_of(request);
+    if (self)
+        self->waiting_replies--;
+}
+
+bool posting_has_waiting(const room_request *request)
+{
+    const connection *self = sender_of(request);
+    return self && self->waiting_replies > 0;
+}
+
 void posting_on_answer(room_request *request)
 {
     if (request->dues.take_back)

@@ -97,6 +97,8 @@ static bool route(connection *self, received *message, wire_error *error)
     case REQUEST(CLOSE_ROOM):
     case REQUEST(CREATE_ROOM):
     case REQUEST(LIST_ROOMS):
+    case REQUEST(LIST_RECORDINGS):
+    case REQUEST(DELETE_RECORDING):
         return charge(self, lobby_cost(self->hub, request), error) &&
                lobby_handle_request(self, message, error);
     case REQUEST(PING):

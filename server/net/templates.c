@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "net/connection.h"
+#include "net/stranded.h"
 #include "rules/rules.h"
 #include "world/players.h"
 
@@ -71,8 +72,10 @@ bool hub_add_template(hub *self, const char *name, const Orrery__V1__Scene *scen
     if (!check_name(self, name, error))
         return false;
     world *trial = rules_create_world(scene, &self->limits.world, error);
-    if (!trial)
+    if (!trial || !room_check_scene(trial, self->storage.store != NULL, error)) {
+        world_destroy(trial);
         return false;
+    }
     const uint32_t capacity = world_player_terms(trial)->capacity;
     world_warnings warnings = world_take_warnings(trial);
     for (size_t i = 0; i < warnings.count; i++)
@@ -121,8 +124,11 @@ static void finish_build(chore *building)
     LIST_REMOVE(self, link);
     owner->build_count--;
     hosted_room *opened = NULL;
-    if (self->world)
-        opened = hub_open_from(owner, self->name, self->world, &self->origin, &self->error);
+    if (self->world) {
+        room_plan plan = room_plan_for_scene(self->world);
+        plan.origin = self->origin;
+        opened = hub_open_planned(owner, self->name, &plan, &self->error);
+    }
     for (mail *each = mail_pop(&self->joins); each; each = mail_pop(&self->joins))
         joining_after_build((room_request *)each, opened, &self->error);
     if (!opened)
@@ -145,7 +151,7 @@ static void choose_name(const hub *self, room_template *source, char *name, size
     do
         snprintf(name, size, "%.*s-%" PRIu64, MAX_TEMPLATE_NAME_BYTES, source->name,
                  ++source->rooms_named);
-    while (directory_find(&self->rooms, name));
+    while (directory_find(&self->rooms, name) || stranded_has(self, name));
 }
 
 static bool check_maker(const hub *self, const access_actor *maker, wire_error *error)

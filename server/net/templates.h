@@ -45,10 +45,6 @@ room_template *templates_find(const hub *self, const char *name, wire_error *err
 room_build *templates_start_build(hub *self, room_template *source, const char *name,
                                   const access_actor *maker, wire_error *error);
 
-/// As `hub_open_room`, and running. Returns null if it fails.
-hosted_room *hub_open_from(hub *self, const char *name, world *simulated, const room_origin *origin,
-                           wire_error *error);
-
 void templates_release(hub *self);
 
 #endif

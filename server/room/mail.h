@@ -26,6 +26,8 @@ typedef enum mail_kind {
 typedef struct mail {
     STAILQ_ENTRY(mail) link;
     mail_kind kind;
+    /// For the host, to mark which room it has come out of.
+    void *origin;
 } mail;
 
 typedef STAILQ_HEAD(mail_queue, mail) mail_queue;

@@ -81,16 +81,23 @@ static world *create_from(const Orrery__V1__Scene *scene, const char *source,
     return created;
 }
 
+const Orrery__V1__Scene *scene_loader_read(scene_loader *self, const char *path,
+                                           const world_settings *settings, wire_error *error)
+{
+    if (!self->scene || strcmp(self->path, path) != 0) {
+        scene_loader_release(self);
+        self->path = path;
+        self->scene =
+            scene_read_file(path, with_library(self, settings).scripts, &self->arena, error);
+    }
+    return self->scene;
+}
+
 world *scene_loader_load(scene_loader *self, const char *path, const world_settings *settings,
                          wire_error *error)
 {
     const world_settings whole = with_library(self, settings);
-    if (!self->scene || strcmp(self->path, path) != 0) {
-        scene_loader_release(self);
-        self->path = path;
-        self->scene = scene_read_file(path, whole.scripts, &self->arena, error);
-    }
-    return create_from(self->scene, path, &whole, error);
+    return create_from(scene_loader_read(self, path, settings, error), path, &whole, error);
 }
 
 void scene_loader_release(scene_loader *self)

@@ -45,7 +45,9 @@ typedef struct scene_loader {
     rules_library scripts;
 } scene_loader;
 
-/// As `scene_load_file`. `path` must last until the next call.
+/// As `scene_read_file` and `scene_load_file`. `path` must last until the next call.
+const Orrery__V1__Scene *scene_loader_read(scene_loader *self, const char *path,
+                                           const world_settings *settings, wire_error *error);
 world *scene_loader_load(scene_loader *self, const char *path, const world_settings *settings,
                          wire_error *error);
 

@@ -1,0 +1,80 @@
+// Keeps the names of the stored rooms that are not running, and closes them when asked.
+#include "net/stranded.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "net/hub_state.h"
+
+bool stranded_has(const hub *self, const char *name)
+{
+    return directory_find_entry(&self->storage.stranded, name) != NULL;
+}
+
+bool stranded_refuse(const char *name, Orrery__V1__ErrorCode code, wire_error *error)
+{
+    return wire_fail(error, code,
+                     "room %s is in storage but cannot run; the server's log says why, and to "
+                     "close it deletes it",
+                     wire_quote(name).text);
+}
+
+bool stranded_add(hub *self, const char *name)
+{
+    char *copy = strdup(name);
+    if (copy && directory_add(&self->storage.stranded, (directory_entry){.name = copy}))
+        return true;
+    free(copy);
+    return false;
+}
+
+void stranded_remove(hub *self, const char *name)
+{
+    const directory_entry *found = directory_find_entry(&self->storage.stranded, name);
+    if (!found)
+        return;
+    char *kept = found->name;
+    directory_remove(&self->storage.stranded, kept);
+    free(kept);
+}
+
+typedef struct closing {
+    hub *hub;
+    char name[MAX_ROOM_NAME_BYTES + 1];
+    commit_done *done;
+    void *user;
+} closing;
+
+static void on_removed(void *user, const wire_error *failure)
+{
+    closing *self = user;
+    if (!failure) {
+        stranded_remove(self->hub, self->name);
+        log_line(self->hub->host.log, LOG_INFO, "room %s: closed", wire_quote(self->name).text);
+    }
+    self->done(self->user, failure);
+    free(self);
+}
+
+bool stranded_close(hub *self, const char *name, commit_done *done, void *user, wire_error *error)
+{
+    closing *started = malloc(sizeof *started);
+    if (!started)
+        return fail_for_memory(error);
+    *started = (closing){.hub = self, .done = done, .user = user};
+    snprintf(started->name, sizeof started->name, "%s", name);
+    store_batch batch = {.is_awaited = true};
+    store_batch_remove_room(&batch, name);
+    if (storage_submit(self, &batch, on_removed, started, error))
+        return true;
+    free(started);
+    return false;
+}
+
+void stranded_release(hub *self)
+{
+    directory *names = &self->storage.stranded;
+    for (size_t i = 0; i < names->count; i++)
+        free(names->entries[i].name);
+    directory_release(names);
+}
