@@ -27,6 +27,7 @@ target_link_libraries(test_world_planar_rooms PRIVATE PkgConfig::JANSSON)
 target_compile_definitions(test_world_planar_rooms PRIVATE
   TABLE_SCENE="${CMAKE_CURRENT_SOURCE_DIR}/table.json")
 target_sources(test_server_http PRIVATE fake_channel.c)
+target_sources(test_server_durability PRIVATE fake_store.c)
 target_link_options(test_server_diagnosis PRIVATE LINKER:--wrap=world_diagnosis)
 target_compile_definitions(test_server_options PRIVATE
   SERVER_MANUAL="${PROJECT_SOURCE_DIR}/docs/server.md")

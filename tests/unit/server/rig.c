@@ -8,6 +8,8 @@
 
 /// Any time will do; this one is not round.
 #define START_NS (1000 * NS_PER_S + 123456789)
+/// 2027-01-15 08:00 UTC.
+#define START_WALL_TIME_MS UINT64_C(1800000000000)
 /// A talker gives up when it has heard nothing for this long.
 #define PATIENCE_NS (60 * NS_PER_S)
 
@@ -23,6 +25,17 @@ static uint64_t read_clock(void *user)
         self->now_ns += self->slow_turn_ns;
     }
     return self->now_ns;
+}
+
+static uint64_t read_wall_time_ms(void *user)
+{
+    return START_WALL_TIME_MS + (((rig *)user)->now_ns - START_NS) / NS_PER_MS;
+}
+
+/// The rig flushes the hub before each wait.
+static void wake_hub(void *user)
+{
+    (void)user;
 }
 
 static bool add_job(void *user, job *added)
@@ -62,6 +75,8 @@ hub *rig_hub(rig *self)
 {
     if (!self->hub) {
         const hub_host host = {.now_ns = read_clock,
+                               .wall_time_ms = read_wall_time_ms,
+                               .wake_hub = wake_hub,
                                .add_job = add_job,
                                .wake_job = wake_job,
                                .start_chore = start_chore,

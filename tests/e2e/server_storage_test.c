@@ -1,0 +1,473 @@
+// The real server on a real folder: restarts, a full disk, damage, and requests about recordings.
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "data_folder.h"
+#include "store/folder.h"
+#include "support/test.h"
+#include "token/token.h"
+
+#define DATA "--data", "data", "--threads", "2"
+#define DATABASE "data/orrery.db"
+#define BALL "'shapes': [{'sphere': {'radius': 0.5}}]"
+#define SPAWN "'command': {'spawn': {" BALL "}}"
+#define STILL "'gravity': [0, 0, 0]"
+#define CREATE_KEPT "'create_room': {'room': 'kept', 'scene': {'persistent': true, " STILL "}}"
+#define JOIN "'join': {'room': '%s', 'role': 'player', 'snapshot_rate': 0}"
+#define POLL_US 10000
+
+static const char rink[] = "rink=" RINK_SCENE;
+static server_process server;
+
+static void expect_words(const char *text, const char *words)
+{
+    if (!strstr(text, words))
+        fail_msg("expected \"%s\" in:\n%s", words, text);
+}
+
+static const Orrery__V1__RoomInfo *find_room(talker *client, const char *name)
+{
+    const Orrery__V1__RoomList *list = ask(client, "'list_rooms': {}")->room_list;
+    for (size_t i = 0; i < list->n_rooms; i++)
+        if (strcmp(list->rooms[i]->name, name) == 0)
+            return list->rooms[i];
+    return NULL;
+}
+
+/// Leaves a persistent room "kept" with one body in the folder.
+static void store_one_body(void)
+{
+    server_process_start(&server, ARGUMENTS(DATA));
+    talker *ann = client_greet(&server);
+    ask(ann, CREATE_KEPT);
+    ask(ann, JOIN, "kept");
+    ask(ann, SPAWN);
+    client_close(ann);
+    server_process_stop(&server);
+}
+
+// Restarts
+
+static void write_game(const char *scene)
+{
+    folder_write("game.json", scene);
+    folder_write("game.lua", "function on_start() public.starts = (public.starts or 0) + 1 end\n"
+                             "function on_message(user, kind)\n"
+                             "  private.count = (private.count or 0) + 1\n"
+                             "  public.said = user .. private.count\n"
+                             "end\n");
+}
+
+static void come_back_after(void (*end)(server_process *))
+{
+    write_game("{'persistent': true, 'rules': 'game.lua', " STILL "}");
+    server_process_start(&server, ARGUMENTS(DATA, "--room", "game=game.json"));
+    talker *ann = client_named(&server, "ann");
+    const char *seat = ask(ann, JOIN, "game")->joined->seat;
+    ask(ann, SPAWN);
+    ask(ann, "'command': {'spawn': {'name': 'mine', 'position': [3, 4, 5], " BALL "}}");
+    ask(ann, "'command': {'remove': {'body': 1}}");
+    const reply *said = ask(ann, "'game_message': {'type': 'hello'}");
+    end(&server);
+
+    write_game("{'rules': 'game.lua', 'bodies': [{" BALL "}, {" BALL "}]}");
+    server_process_start(&server, ARGUMENTS(DATA, "--room", "game=game.json"));
+    talker *again = client_named(&server, "ann");
+    const reply *joined =
+        ask(again, "'join': {'room': 'game', 'role': 'player', 'seat': '%s'}", seat);
+    assert_true(joined->joined->room->persistent);
+    talker_await_snapshot(again, 0);
+    assert_int_equal(again->view.body_count, 1);
+    assert_near(view_get(&again->view, 2)->position[1], 4, 0);
+    again->sequence = said->sequence - 1;
+    assert_int_equal(ask(again, "'game_message': {'type': 'hello'}")->tick, said->tick);
+    ask(again, "'game_message': {'type': 'hello'}");
+    const Orrery__V1__GameState *game = ask(again, "'get_game_state': {}")->game_state;
+    assert_int_equal(game->n_entries, 2);
+    assert_string_equal(game->entries[0]->json, "\"ann2\"");
+    assert_string_equal(game->entries[1]->json, "1");
+    assert_int_equal(ask(again, SPAWN)->id, 3);
+
+    // A paused room sends its keyframe and no more.
+    ask(again, "'pause': {}");
+    talker *watcher = client_join(&server, "game", "spectator");
+    assert_string_equal(watcher->snapshot->added_bodies[0]->body->name, "mine");
+    assert_string_equal(watcher->snapshot->added_bodies[0]->body->owner, "ann");
+    client_close(watcher);
+    client_close(again);
+    client_close(ann);
+    server_process_stop(&server);
+    expect_words(server.log, "room \"game\": is stored, so game.json is not used");
+}
+
+static void bodies_owners_seats_and_the_rules_state_outlive_a_stop(void **state)
+{
+    (void)state;
+    come_back_after(server_process_stop);
+}
+
+static void bodies_owners_seats_and_the_rules_state_outlive_a_kill(void **state)
+{
+    (void)state;
+    come_back_after(server_crash);
+}
+
+static void a_player_finds_the_room_that_a_template_made_for_them(void **state)
+{
+    (void)state;
+    static const char join[] = "'join': {'template': 'duel', 'role': 'player'}";
+    folder_write("duel.json", "{'persistent': true, 'players': {'capacity': 1}}");
+    server_process_start(&server, ARGUMENTS(DATA, "--template", "duel=duel.json"));
+    static const char *const users[] = {"ann", "bob", "cy"};
+    talker *players[3];
+    for (size_t i = 0; i < 2; i++) {
+        players[i] = client_named(&server, users[i]);
+        ask(players[i], join);
+        ask(players[i], "'game_message': {'type': 'here'}");
+    }
+    server_crash(&server);
+    client_close(players[0]);
+    client_close(players[1]);
+
+    server_process_start(&server, ARGUMENTS(DATA, "--template", "duel=duel.json"));
+    static const char *const rooms[] = {"duel-1", "duel-2", "duel-3"};
+    for (size_t i = 3; i-- > 0;) {
+        players[i] = client_named(&server, users[i]);
+        const Orrery__V1__RoomInfo *room = ask(players[i], join)->joined->room;
+        assert_string_equal(room->name, rooms[i]);
+        assert_string_equal(room->template_, "duel");
+        client_close(players[i]);
+    }
+    server_process_stop(&server);
+}
+
+static void what_the_api_has_answered_outlives_a_kill(void **state)
+{
+    (void)state;
+    server_process_start(&server, ARGUMENTS(DATA));
+    expect_words(http_ask(&server, "PUT /api/rooms/a", "{\"persistent\": true}"), " 201 ");
+    expect_words(http_ask(&server, "PUT /api/rooms/b", "{\"persistent\": true}"), " 201 ");
+    expect_words(http_ask(&server, "PUT /api/rooms/c", "{}"), " 201 ");
+    expect_words(http_ask(&server, "DELETE /api/rooms/a", ""), " 204 ");
+    server_crash(&server);
+    server_process_start(&server, ARGUMENTS(DATA));
+    expect_words(http_ask(&server, "GET /api/rooms/a", ""), " 404 ");
+    expect_words(http_ask(&server, "GET /api/rooms/b", ""), "\"persistent\":true");
+    expect_words(http_ask(&server, "GET /api/rooms/c", ""), " 404 ");
+    server_process_stop(&server);
+}
+
+static void a_room_without_its_script_keeps_its_name_and_data_until_it_is_closed(void **state)
+{
+    (void)state;
+    write_game("{'persistent': true, 'rules': 'game.lua'}");
+    server_process_start(&server, ARGUMENTS(DATA, "--room", "kept=game.json"));
+    server_process_stop(&server);
+
+    server_process_start(&server, ARGUMENTS(DATA));
+    talker *admin = client_greet(&server);
+    expect_refusal(try_to(admin, JOIN, "kept"), WIRE_CODE(ROOM_FAILED), "cannot run");
+    expect_refusal(try_to(admin, CREATE_KEPT), WIRE_CODE(NAME_TAKEN), "cannot run");
+    expect_words(http_ask(&server, "GET /metrics", ""), "\norrery_stranded_rooms 1\n");
+    client_close(admin);
+    server_process_stop(&server);
+    expect_words(server.log, "room \"kept\": cannot be restored");
+    expect_words(server.log, "game.lua");
+
+    server_process_start(&server, ARGUMENTS(DATA, "--rules", "game.lua"));
+    expect_words(http_ask(&server, "GET /api/rooms/kept", ""), " 200 ");
+    server_process_stop(&server);
+
+    server_process_start(&server, ARGUMENTS(DATA));
+    admin = client_greet(&server);
+    ask(admin, "'close_room': {'room': 'kept'}");
+    ask(admin, CREATE_KEPT);
+    client_close(admin);
+    server_process_stop(&server);
+}
+
+static void a_room_that_fails_comes_back_as_it_was_before_the_failure(void **state)
+{
+    (void)state;
+    folder_write("game.json", "{'persistent': true, 'rules': 'game.lua', " STILL "}");
+    folder_write("game.lua", "function on_message() while true do end end");
+    server_process_start(&server, ARGUMENTS(DATA, "--room", "kept=game.json"));
+    talker *ann = client_greet(&server);
+    ask(ann, JOIN, "kept");
+    ask(ann, SPAWN);
+    tell(ann, "'game_message': {'type': 'fail'}");
+    while (!ann->room_closed)
+        assert_true(ann->wait(ann));
+    expect_refusal(try_to(ann, CREATE_KEPT), WIRE_CODE(NAME_TAKEN), "cannot run");
+    client_close(ann);
+    server_process_stop(&server);
+
+    server_process_start(&server, ARGUMENTS(DATA, "--room", "kept=game.json"));
+    ann = client_greet(&server);
+    assert_int_equal(ask(ann, JOIN, "kept")->joined->room->bodies, 1);
+    client_close(ann);
+    server_process_stop(&server);
+}
+
+// Trouble with the folder
+
+static void limit_file_size(rlim_t bytes)
+{
+    struct rlimit limit;
+    assert_int_equal(prlimit(server.pid, RLIMIT_FSIZE, NULL, &limit), 0);
+    limit.rlim_cur = bytes < limit.rlim_max ? bytes : limit.rlim_max;
+    assert_int_equal(prlimit(server.pid, RLIMIT_FSIZE, &limit, NULL), 0);
+}
+
+static void a_full_disk_stops_durable_commands_alone_until_there_is_space(void **state)
+{
+    (void)state;
+    server_process_start(&server, ARGUMENTS(DATA, "--room", rink));
+    talker *ann = client_greet(&server);
+    talker *bob = client_join(&server, "rink", "player");
+    ask(ann, CREATE_KEPT);
+    ask(ann, JOIN, "kept");
+    ask(ann, SPAWN);
+    // It leaves space for the log, and for no page of the database.
+    limit_file_size(4096);
+    expect_refusal(try_to(ann, SPAWN), WIRE_CODE(NOT_DURABLE), "large");
+    expect_refusal(try_to(ann, SPAWN), WIRE_CODE(STORAGE), "large");
+    expect_words(http_ask(&server, "GET /readyz", ""), " 503 ");
+    expect_words(http_ask(&server, "GET /readyz", ""), "large");
+    expect_words(http_ask(&server, "GET /metrics", ""), "\norrery_storage_failing 1\n");
+    talker_await_tick(bob, ask(bob, SPAWN)->tick + 2);
+
+    limit_file_size(RLIM_INFINITY);
+    while (!strstr(http_ask(&server, "GET /readyz", ""), " 200 "))
+        usleep(POLL_US);
+    assert_int_equal(ask(ann, SPAWN)->id, 3);
+    server_crash(&server);
+    expect_words(server.log, "storage works again");
+    client_close(ann);
+    client_close(bob);
+
+    server_process_start(&server, ARGUMENTS(DATA));
+    ann = client_greet(&server);
+    assert_int_equal(find_room(ann, "kept")->bodies, 3);
+    client_close(ann);
+    server_process_stop(&server);
+}
+
+static void a_second_server_is_refused_the_folder(void **state)
+{
+    (void)state;
+    static server_process second;
+    server_process_start(&server, ARGUMENTS(DATA));
+    assert_int_equal(server_process_run(&second, ARGUMENTS("--port", "0", DATA)), 1);
+    expect_words(second.log, "another");
+    talker *admin = client_greet(&server);
+    ask(admin, CREATE_KEPT);
+    client_close(admin);
+    server_process_stop(&server);
+}
+
+static size_t read_database(char *bytes, size_t capacity)
+{
+    FILE *file = fopen(DATABASE, "rb");
+    assert_non_null(file);
+    const size_t size = fread(bytes, 1, capacity, file);
+    fclose(file);
+    assert_in_range(size, 1, capacity - 1);
+    return size;
+}
+
+static void a_file_that_is_cut_off_is_refused_and_left_as_it_is(void **state)
+{
+    (void)state;
+    static char before[1 << 20], after[sizeof before];
+    store_one_body();
+    const size_t size = read_database(before, sizeof before) / 2;
+    assert_int_equal(truncate(DATABASE, (off_t)size), 0);
+    assert_int_equal(server_process_run(&server, ARGUMENTS("--port", "0", DATA)), 1);
+    expect_words(server.log, "is cut off");
+    assert_int_equal(read_database(after, sizeof after), size);
+    assert_memory_equal(before, after, size);
+}
+
+static void append_garbage_to_the_room(void)
+{
+    wire_error error;
+    store *folder = folder_open(&(folder_settings){.path = "data"}, &error);
+    assert_non_null(folder);
+    store_reader *reader = store_open_reader(folder, &error);
+    stored_room room;
+    tape_info tape;
+    assert_int_equal(store_next_room(reader, "", &room, &error), STORE_FOUND);
+    assert_true(store_get_tape(reader, room.tape, &tape, &error));
+    store_reader_close(reader);
+
+    piece *garbage = piece_create(PIECE_JOURNAL, tape.last_tick, tape.last_tick);
+    garbage->body = (piece_part){(uint8_t *)strdup("\xff\xff\xff"), 3};
+    store_batch batch = {0};
+    store_batch_append(&batch, &(tape_head){tape.id, tape.next_place}, garbage);
+    assert_true(store_submit(folder, &batch, &error));
+    store_close(folder);
+}
+
+static void a_damaged_journal_gives_the_last_good_state_and_says_so(void **state)
+{
+    (void)state;
+    store_one_body();
+    append_garbage_to_the_room();
+    for (uint32_t bodies = 1; bodies <= 2; bodies++) {
+        server_process_start(&server, ARGUMENTS(DATA));
+        talker *ann = client_greet(&server);
+        assert_int_equal(ask(ann, JOIN, "kept")->joined->room->bodies, bodies);
+        ask(ann, SPAWN);
+        server_crash(&server);
+        client_close(ann);
+        assert_int_equal(strstr(server.log, "last good state") != NULL, bodies == 1);
+    }
+}
+
+// Recordings
+
+/// A ball that goes 1 m along x in each of 5 ticks. Returns the recording's id.
+static const char *record_flight(talker *admin, const char *room)
+{
+    ask(admin,
+        "'create_room': {'room': '%s', 'paused': true, 'scene': {'record': true, " STILL
+        ", 'bodies': [{'velocity': [60, 0, 0], " BALL "}]}}",
+        room);
+    const char *id =
+        ask(admin, "'join': {'room': '%s', 'role': 'admin'}", room)->joined->room->recording;
+    for (int i = 0; i < 5; i++)
+        ask(admin, "'step': {}");
+    ask(admin, "'leave': {}");
+    return id;
+}
+
+static void a_recording_is_listed_forked_and_deleted(void **state)
+{
+    (void)state;
+    server_process_start(&server, ARGUMENTS(DATA));
+    talker *admin = client_greet(&server);
+    const char *id = record_flight(admin, "a b");
+    expect_refusal(try_to(admin, "'delete_recording': {'recording': '%s'}", id), WIRE_CODE(INVALID),
+                   "");
+    ask(admin, "'close_room': {'room': 'a b'}");
+    const Orrery__V1__RecordingList *list = ask(admin, "'list_recordings': {}")->recording_list;
+    assert_int_equal(list->n_recordings, 1);
+    assert_string_equal(list->recordings[0]->id, id);
+    assert_int_equal(list->recordings[0]->last_tick, 5);
+    assert_false(list->recordings[0]->live);
+    expect_words(http_ask(&server, "GET /api/recordings?room=a%20b", ""), id);
+    assert_null(strstr(http_ask(&server, "GET /api/recordings?room=other", ""), id));
+    expect_words(http_ask(&server, "GET /api/recordings?rooms=a", ""), " 400 ");
+
+    static const char fork[] = "'create_room': {'room': 'fork', 'paused': true, "
+                               "'fork': {'recording': '%s', 'tick': %d, 'persistent': true}}";
+    expect_refusal(try_to(admin, fork, id, 6), WIRE_CODE(INVALID), "tick");
+    ask(admin, fork, id, 3);
+    ask(admin, "'delete_recording': {'recording': '%s'}", id);
+    expect_refusal(try_to(admin, "'delete_recording': {'recording': '%s'}", id),
+                   WIRE_CODE(NO_SUCH_RECORDING), id);
+    server_crash(&server);
+    client_close(admin);
+
+    server_process_start(&server, ARGUMENTS(DATA));
+    admin = client_join(&server, "fork", "admin");
+    assert_int_equal(admin->view.tick, 3);
+    assert_near(view_get(&admin->view, 1)->position[0], 3, 1e-4);
+    assert_int_equal(ask(admin, "'list_recordings': {}")->recording_list->n_recordings, 0);
+    client_close(admin);
+    server_process_stop(&server);
+}
+
+static void a_long_list_of_recordings_comes_in_parts(void **state)
+{
+    (void)state;
+    enum {
+        ROOMS = 130
+    };
+    server_process_start(&server, ARGUMENTS(DATA, "--record", "--room", rink));
+    talker *admin = client_greet(&server);
+    for (int i = 1; i < ROOMS; i++)
+        ask(admin, "'create_room': {'room': '%d', 'scene': {}}", i);
+    while (!strstr(http_ask(&server, "GET /api/recordings?room=129", ""), "\"id\""))
+        usleep(POLL_US);
+    const Orrery__V1__RecordingList *first = ask(admin, "'list_recordings': {}")->recording_list;
+    assert_true(first->more);
+    const Orrery__V1__RecordingList *rest = ask(admin, "'list_recordings': {'before': '%s'}",
+                                                first->recordings[first->n_recordings - 1]->id)
+                                                ->recording_list;
+    assert_false(rest->more);
+    assert_int_equal(first->n_recordings + rest->n_recordings, ROOMS);
+    client_close(admin);
+    server_process_stop(&server);
+}
+
+static talker *bear_token(Orrery__V1__Role role, const char *room)
+{
+    token_secret secret;
+    wire_error error;
+    assert_true(token_secret_load(&secret, "secret", &error));
+    const token_claims claims = {.user = "ann",
+                                 .role = role,
+                                 .rooms = {true, 2, (const char *[]){room, "fork"}},
+                                 .expires_s = time(NULL) + 3600};
+    char *token = token_sign(&secret, &claims, &error);
+    talker *client = client_connect(&server);
+    tell(client, "'hello': {'version': 1, 'token': '%s'}", token);
+    free(token);
+    return client;
+}
+
+static void only_an_admin_of_its_room_learns_of_a_recording(void **state)
+{
+    (void)state;
+    folder_write("secret", "0123456789abcdef0123456789abcdef");
+    server_process_start(&server, ARGUMENTS(DATA, "--secret-file", "secret"));
+    talker *owner = bear_token(ORRERY__V1__ROLE__ROLE_ADMIN, "a");
+    talker *other = bear_token(ORRERY__V1__ROLE__ROLE_ADMIN, "b");
+    talker *player = bear_token(ORRERY__V1__ROLE__ROLE_PLAYER, "a");
+    const char *id = record_flight(owner, "a");
+    ask(owner, "'close_room': {'room': 'a'}");
+    static const char fork[] = "'create_room': {'room': 'fork', 'fork': {'recording': '%s'}}";
+    static const char removal[] = "'delete_recording': {'recording': '%s'}";
+
+    assert_int_equal(ask(other, "'list_recordings': {}")->recording_list->n_recordings, 0);
+    expect_refusal(try_to(other, "'list_recordings': {'room': 'a'}"), WIRE_CODE(FORBIDDEN), "");
+    expect_refusal(try_to(other, fork, id), WIRE_CODE(NO_SUCH_RECORDING), id);
+    expect_refusal(try_to(other, removal, id), WIRE_CODE(NO_SUCH_RECORDING), id);
+    expect_refusal(try_to(player, "'list_recordings': {}"), WIRE_CODE(FORBIDDEN), "admin");
+    expect_refusal(try_to(player, fork, id), WIRE_CODE(FORBIDDEN), "admin");
+    expect_refusal(try_to(player, removal, id), WIRE_CODE(FORBIDDEN), "admin");
+    expect_words(http_ask(&server, "GET /api/recordings", ""), " 401 ");
+
+    assert_int_equal(ask(owner, "'list_recordings': {}")->recording_list->n_recordings, 1);
+    ask(owner, fork, id);
+    ask(owner, removal, id);
+    client_close(owner);
+    client_close(other);
+    client_close(player);
+    server_process_stop(&server);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        folder_test(bodies_owners_seats_and_the_rules_state_outlive_a_stop),
+        folder_test(bodies_owners_seats_and_the_rules_state_outlive_a_kill),
+        folder_test(a_player_finds_the_room_that_a_template_made_for_them),
+        folder_test(what_the_api_has_answered_outlives_a_kill),
+        folder_test(a_room_without_its_script_keeps_its_name_and_data_until_it_is_closed),
+        folder_test(a_room_that_fails_comes_back_as_it_was_before_the_failure),
+        folder_test(a_full_disk_stops_durable_commands_alone_until_there_is_space),
+        folder_test(a_second_server_is_refused_the_folder),
+        folder_test(a_file_that_is_cut_off_is_refused_and_left_as_it_is),
+        folder_test(a_damaged_journal_gives_the_last_good_state_and_says_so),
+        folder_test(a_recording_is_listed_forked_and_deleted),
+        folder_test(a_long_list_of_recordings_comes_in_parts),
+        folder_test(only_an_admin_of_its_room_learns_of_a_recording),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
