@@ -66,8 +66,8 @@ target_link_libraries(orrery_store PUBLIC orrery_proto
 
 # All but `main`, for the tests.
 file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)
-server_library(orrery_server archive.c flags.c log.c log_queue.c options.c serve.c stock.c verify.c
-  ${net_sources})
+server_library(orrery_server archive.c flags.c log.c log_queue.c options.c restore.c serve.c stock.c
+  verify.c ${net_sources})
 target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_store orrery_workers
   PRIVATE orrery_page orrery_proto_json PkgConfig::LIBCRYPTO
   "${HTTP_PARSER_LIBRARY}" "${WSLAY_LIBRARY}")

@@ -231,7 +231,7 @@ static void expect_simulated_hash(uint64_t tick, uint64_t hash)
         fail_msg("recovered %s, but simulated %.80s", wanted, server.output);
 }
 
-static void check_folder(uint64_t tick)
+static void check_folder(uint64_t tick, bool is_recorded)
 {
     char *const nothing[] = {NULL};
     options defaults;
@@ -250,6 +250,9 @@ static void check_folder(uint64_t tick)
     assert_int_equal(world_tick(recovered.world), tick);
     assert_int_equal(world_describe(recovered.world).bodies, write_timeline());
     expect_simulated_hash(tick, world_hash(recovered.world));
+    if (is_recorded &&
+        server_process_run(&server, ARGUMENTS("verify", "--data", "data", stored.tape.text)) != 0)
+        fail_msg("%s%s", server.output, server.log);
     recovered_room_release(&recovered);
     store_reader_close(reader);
     options_release(&defaults);
@@ -272,7 +275,7 @@ static void try_room(uint64_t number)
     start();
     const uint64_t tick = settle();
     crash();
-    check_folder(tick);
+    check_folder(tick, is_recorded);
 }
 
 static void every_acknowledged_command_outlives_a_kill_and_applies_once(void **state)
