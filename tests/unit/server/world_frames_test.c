@@ -485,7 +485,7 @@ static void damaged_pieces_are_refused_or_shown_and_a_sound_one_still_plays(void
             const uint32_t size = (uint32_t)damaged.body.size;
             damaged.body.data =
                 memcpy(wire_arena_allocate(&the.arena, size, 1), damaged.body.data, size);
-            damaged.body.data[random_below(&seed, size)] ^= 1 << random_below(&seed, 7);
+            damaged.body.data[random_below(&seed, size)] ^= (uint8_t)(1 << random_below(&seed, 7));
             damaged.body.size = left % 10 ? size : random_below(&seed, size);
             refused += !try_piece(shown, &damaged, made.reel.store);
         }
