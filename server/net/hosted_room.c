@@ -254,7 +254,12 @@ room_status hosted_room_status(hosted_room *self)
 
 Orrery__V1__RoomInfo hosted_room_info(hosted_room *self, uint64_t now_ns)
 {
-    const room_status status = hosted_room_status(self);
+    return hosted_room_info_for(self, ROLE_STRANGER, now_ns);
+}
+
+Orrery__V1__RoomInfo hosted_room_info_for(hosted_room *self, Orrery__V1__Role role, uint64_t now_ns)
+{
+    const room_status status = room_status_for(hosted_room_status(self), role);
     Orrery__V1__RoomInfo info = room_status_info(&status, now_ns);
     info.name = self->name;
     info.template_ = hosted_room_template(self);

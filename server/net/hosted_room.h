@@ -33,6 +33,7 @@ struct hosted_room {
     /// as the name is freed and the members are evicted.
     bool has_ended;
     mail_queue last_answers;
+    bool is_in_epilogue;
 
     /// Guards all from here to the name.
     uv_mutex_t lock;
@@ -102,7 +103,12 @@ room_vacancy hosted_room_vacancy(hosted_room *self, uint64_t user_hash);
 
 room_status hosted_room_status(hosted_room *self);
 
+/// As listings show it.
 Orrery__V1__RoomInfo hosted_room_info(hosted_room *self, uint64_t now_ns);
+
+/// As a member with that role is told it.
+Orrery__V1__RoomInfo hosted_room_info_for(hosted_room *self, Orrery__V1__Role role,
+                                          uint64_t now_ns);
 
 // Ending
 

@@ -6,6 +6,7 @@
 
 #include "log.h"
 #include "net/connection.h"
+#include "net/epilogue.h"
 #include "net/stranded.h"
 #include "room/allowance.h"
 
@@ -71,7 +72,7 @@ bool hub_charge(const hub *self, uint64_t *full_ns, uint64_t commands, wire_erro
 
 static bool check_room_limit(const hub *self, size_t count, wire_error *error)
 {
-    return count < self->limits.max_rooms ||
+    return count + self->epilogue_count < self->limits.max_rooms ||
            wire_fail(error, WIRE_CODE(LIMIT),
                      "the server is at its limit of %" PRIu64 " rooms (--max-rooms)",
                      self->limits.max_rooms);
@@ -155,15 +156,16 @@ void hub_finish_room(hub *self, hosted_room *ended)
     for (mail *each = mail_pop(&ended->last_answers); each; each = mail_pop(&ended->last_answers))
         posting_on_answer((room_request *)each);
 
-    const wire_error *reason = room_end_reason(ended->room);
-    for (connection *each = room_evict(ended->room); each; each = room_evict(ended->room))
-        posting_on_room_closed(each, ended->name, reason);
-    log_ending(self, ended, reason);
-    hosted_room_dispose(ended);
+    log_ending(self, ended, room_end_reason(ended->room));
+    epilogue_start(ended);
 }
 
 static void on_room_ended(hub *self, hosted_room *ended)
 {
+    if (ended->is_in_epilogue) {
+        epilogue_finish(ended);
+        return;
+    }
     ended->has_ended = true;
     room_tape_end(ended->tape, room_end_reason(ended->room));
     hub_finish_room(self, ended);
@@ -288,6 +290,7 @@ void hub_stop(hub *self)
 
 bool hub_has_stopped(const hub *self)
 {
-    return self->stopping && self->rooms.count == 0 && self->chore_count == 0 &&
-           self->storage.pending_count == 0 && LIST_EMPTY(&self->connections);
+    return self->stopping && self->rooms.count == 0 && self->epilogue_count == 0 &&
+           self->chore_count == 0 && self->storage.pending_count == 0 &&
+           LIST_EMPTY(&self->connections);
 }

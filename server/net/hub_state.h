@@ -31,6 +31,8 @@ struct hub {
     intake spare_intake;
 
     size_t chore_count;
+    /// Rooms that have ended, and that delayed spectators still watch.
+    size_t epilogue_count;
     /// Of large messages that are being received or decoded.
     size_t upload_bytes;
 

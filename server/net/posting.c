@@ -62,7 +62,7 @@ static void enter_room(connection *self, const room_request *join, Orrery__V1__R
     if (self->role == ROLE_ADMIN)
         LIST_INSERT_HEAD(&self->room->admins, self, admin_link);
     output_start_stream(self, join->reply.joined->snapshot_rate);
-    *info = hosted_room_info(self->room, hub_now_ns(self->hub));
+    *info = hosted_room_info_for(self->room, self->role, hub_now_ns(self->hub));
     info->tick = join->tick;
     join->reply.joined->room = info;
 }

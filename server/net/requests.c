@@ -49,7 +49,7 @@ static void pong(connection *self, uint64_t sequence)
     reply.result_case = ORRERY__V1__REPLY__RESULT_PONG;
     reply.pong = &clock;
     if (self->room) {
-        const room_status status = hosted_room_status(self->room);
+        const room_status status = room_status_for(hosted_room_status(self->room), self->role);
         reply.has_tick = true;
         reply.tick = room_status_time(&status, now_ns, &clock);
     }

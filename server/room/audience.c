@@ -100,6 +100,7 @@ room_member *audience_add(audience *self, const member_settings *settings, wire_
         *member = (room_member){.client = settings->client,
                                 .role = settings->role,
                                 .user = settings->user,
+                                .audience = self,
                                 .gate = settings->gate};
     if (!member || !start_snapshots(self, member, settings->join) ||
         !narrow_view(self, member, settings->join->interest)) {

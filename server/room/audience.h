@@ -29,6 +29,7 @@ struct room_member {
     const char *user;
     /// For the room to fill in.
     struct seat *seat;
+    struct audience *audience;
     LIST_ENTRY(room_member) in_audience;
 
     // The audience's own.

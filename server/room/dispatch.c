@@ -15,6 +15,13 @@ static const char *player_in(const seat *from)
     return from && from->role == ROLE_PLAYER ? from->user->name : NULL;
 }
 
+world *dispatch_world_for(room *self, const room_request *request)
+{
+    if (request->action == ROOM_JOIN)
+        return delay_audience_for(self, request->message->join->role)->world;
+    return request->member ? request->member->audience->world : self->world;
+}
+
 static bool is_allowed(room *self, const seat *from, room_request *request)
 {
     if (from) {
@@ -47,7 +54,7 @@ static bool apply_command(room *self, const seat *from, room_request *request)
 static bool ask_world(room *self, const seat *from, room_request *request)
 {
     world_look_as(self->world, player_in(from));
-    const bool answered = world_request_answer(self->world, request);
+    const bool answered = world_request_answer(dispatch_world_for(self, request), request);
     world_look_as(self->world, NULL);
     return answered;
 }
@@ -82,7 +89,7 @@ static bool carry_out(room *self, seat *from, room_request *request)
     case ROOM_GET_GAME_STATE:
         return ask_world_in_time(self, from, request);
     case ROOM_SET_INTEREST:
-        return audience_set_interest(&self->audience, request->member,
+        return audience_set_interest(request->member->audience, request->member,
                                      request->message->set_interest, error);
     case ROOM_GAME_MESSAGE:
         return talk_relay(self, from, request);
@@ -114,11 +121,12 @@ static bool carry_out(room *self, seat *from, room_request *request)
 
 void dispatch_now(room *self, seat *from, room_request *request)
 {
+    const world *shown = dispatch_world_for(self, request);
     // The server itself asks for a leave, and a client that has lost its seat must still get out.
     const bool allowed = request->action == ROOM_LEAVE || is_allowed(self, from, request);
     request->refused = !allowed || !recorder_admits(self, request->action, &request->error) ||
                        !carry_out(self, from, request);
-    request->tick = world_tick(self->world);
+    request->tick = world_tick(shown);
     if (request->refused && request->error.code == WIRE_CODE(ROOM_FAILED))
         room_end(self, &request->error);
 }
@@ -183,6 +191,14 @@ static void dispatch(room *self, room_request *request)
         dispatch_now(self, from, request);
     } else {
         request->refused = true;
+    }
+}
+
+void dispatch_for_spectators(room *self)
+{
+    for (mail *each = mail_pop(&self->backlog); each; each = mail_pop(&self->backlog)) {
+        dispatch(self, (room_request *)each);
+        STAILQ_INSERT_TAIL(&self->outbox, each, link);
     }
 }
 

@@ -100,14 +100,16 @@ void membership_leave(room *self, const room_request *request)
 {
     seat *left = request->member->seat;
     const bool has_dropped = !request->message;
-    audience_send_last_events(&self->audience, request->member, self->paused, &self->outbox);
+    audience *watched = request->member->audience;
+    const bool paused = watched == &self->audience ? self->paused : delay_get_status(self).paused;
+    audience_send_last_events(watched, request->member, paused, &self->outbox);
     if (left && has_dropped)
         held_stop_awaiting(left);
     if (left && has_dropped && left->role != ROLE_SPECTATOR && self->terms->grace_s > 0)
         keep(self, left);
     else if (left)
         give_up(self, left);
-    audience_remove(&self->audience, request->member);
+    audience_remove(watched, request->member);
 }
 
 void membership_keep_time(room *self)
@@ -179,6 +181,13 @@ static void take_seat(room *self, seat *taken, room_request *request)
     request->resumed_sequence = taken->last_sequence;
 }
 
+static bool list_roster(const room *self, room_request *join)
+{
+    return join->member->audience == &self->audience
+               ? seating_list_roster(&self->seating, &join->answer_arena, join->reply.joined)
+               : delay_list_roster(self, &join->answer_arena, join->reply.joined);
+}
+
 bool membership_join(room *self, room_request *request)
 {
     const Orrery__V1__Join *wanted = request->message->join;
@@ -197,12 +206,12 @@ bool membership_join(room *self, room_request *request)
     if (!taken && (taken = seating_add(&self->seating, user, wanted->role, &request->key)))
         stored_seats_note_taken(recorder_seats(self), taken);
     if (!taken) {
-        audience_remove(&self->audience, request->member);
+        audience_remove(request->member->audience, request->member);
         return fail_for_memory(error);
     }
     take_seat(self, taken, request);
     const Orrery__V1__RosterChange change = seating_update_roster(&self->seating, user);
-    if (!seating_list_roster(&self->seating, &request->answer_arena, request->reply.joined))
+    if (!list_roster(self, request))
         room_fail_for_memory(self, error);
     follow_roster_change(self, user, change, taken);
     return true;

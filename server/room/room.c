@@ -48,6 +48,7 @@ void room_start(room *self, world *simulated, const room_settings *settings, uin
     self->rules = rules_of(simulated);
     membership_start(self, now_ns);
     rules_set_host(self->rules, &(rules_host){send_for_rules, print_for_rules, self});
+    delay_start(self, now_ns);
 }
 
 room *room_create(world *simulated, const room_settings *settings, uint64_t now_ns)
@@ -66,6 +67,7 @@ world *room_destroy(room *self)
     recorder_release(self);
     held_discard_all(self);
     seating_release(&self->seating);
+    delay_release(self);
     free(self);
     return simulated;
 }
@@ -147,6 +149,7 @@ void room_take_turn(room *self, mail_queue *inbox, orr_workspace *workspace, uin
                       room_min(tick_clock_tick_at(&self->clock, now_ns), held_next_tick(self)));
         arrive_at_tick(self);
     }
+    delay_catch_up(self);
     dispatch_backlog(self);
     membership_keep_time(self);
     wire_error error;
@@ -154,6 +157,7 @@ void room_take_turn(room *self, mail_queue *inbox, orr_workspace *workspace, uin
         tick_clock_tick_at(&self->clock, now_ns) > world_tick(self->world))
         room_step(self, &error);
     arrive_at_tick(self);
+    delay_end_turn(self);
     if (self->ended)
         audience_finish(&self->audience, self->paused,
                         self->end_reason.code == WIRE_CODE(ROOM_FAILED), &self->outbox);
@@ -182,7 +186,7 @@ static void account_for_step(room *self, uint64_t now_ns)
     self->overloaded_until_ns = now_ns + RECOVERY_NS;
 }
 
-uint64_t room_end_turn(room *self, uint64_t now_ns)
+static uint64_t end_live_turn(room *self, uint64_t now_ns)
 {
     if (self->stepped)
         account_for_step(self, now_ns);
@@ -199,6 +203,11 @@ uint64_t room_end_turn(room *self, uint64_t now_ns)
     const uint64_t owed_tick = room_min(audience_next_tick(&self->audience), held_next_tick(self));
     const uint64_t tick = idle_until < owed_tick ? idle_until + 1 : owed_tick;
     return room_min(tick_clock_due_ns(&self->clock, tick), others_due_ns);
+}
+
+uint64_t room_end_turn(room *self, uint64_t now_ns)
+{
+    return room_min(end_live_turn(self, now_ns), delay_due_ns(self));
 }
 
 // Ending
@@ -222,15 +231,29 @@ const wire_error *room_end_reason(const room *self)
     return self->ended ? &self->end_reason : NULL;
 }
 
+static void set_aside_spectators(room *self, mail_queue *theirs)
+{
+    mail_queue all = STAILQ_HEAD_INITIALIZER(all);
+    STAILQ_CONCAT(&all, &self->backlog);
+    for (mail *each = mail_pop(&all); each; each = mail_pop(&all)) {
+        const room_member *from = ((room_request *)each)->member;
+        mail_queue *into = from && from->role == ROLE_SPECTATOR ? theirs : &self->backlog;
+        STAILQ_INSERT_TAIL(into, each, link);
+    }
+}
+
 void room_answer_leftovers(room *self, mail_queue *inbox, mail_queue *outbox)
 {
     // Those in a last checkpoint will yet apply, and are answered when they are sent again.
     if (!room_will_be_recovered(self) || room_has_failed(self))
         held_refuse_all(self, &self->end_reason);
     STAILQ_CONCAT(&self->backlog, inbox);
+    mail_queue for_epilogue = STAILQ_HEAD_INITIALIZER(for_epilogue);
+    if (room_has_epilogue(self))
+        set_aside_spectators(self, &for_epilogue);
     for (mail *each = STAILQ_FIRST(&self->backlog); each; each = STAILQ_NEXT(each, link)) {
         room_request *request = (room_request *)each;
-        request->tick = world_tick(self->world);
+        request->tick = world_tick(dispatch_world_for(self, request));
         if (resend_answer(request)) {
             recorder_await(self, request);
             continue;
@@ -240,14 +263,18 @@ void room_answer_leftovers(room *self, mail_queue *inbox, mail_queue *outbox)
     }
     STAILQ_CONCAT(outbox, &self->outbox);
     STAILQ_CONCAT(outbox, &self->backlog);
+    STAILQ_CONCAT(&self->backlog, &for_epilogue);
+    self->closer = NULL;
 }
 
 void *room_evict(room *self)
 {
     room_member *member = LIST_FIRST(&self->audience.members);
+    if (!member && !room_has_epilogue(self))
+        member = LIST_FIRST(&delay_audience_for(self, ROLE_SPECTATOR)->members);
     if (!member)
         return NULL;
     void *client = member->client;
-    audience_remove(&self->audience, member);
+    audience_remove(member->audience, member);
     return client;
 }

@@ -74,7 +74,28 @@ void room_answer_leftovers(room *self, mail_queue *inbox, mail_queue *outbox);
 /// Once it has ended: removes one member and returns its client, or null if there is none.
 void *room_evict(room *self);
 
+/// Whether a room that has ended has delayed spectators who have yet to see its end. While it has,
+/// the two functions above leave them and their requests alone. Give it the turns below until it
+/// has none, and then call those two again.
+bool room_has_epilogue(const room *self);
+
+/// Empties `inbox`, and returns when the next is due.
+uint64_t room_take_epilogue_turn(room *self, mail_queue *inbox, uint64_t now_ns,
+                                 mail_queue *outbox);
+
+void room_cut_epilogue(room *self);
+
 // Status
+
+/// What a room's delayed spectators are being shown.
+typedef struct delayed_status {
+    /// 0 if they are not delayed.
+    double delay_s;
+    bool paused;
+    uint32_t bodies, awake_bodies, players;
+    uint64_t skipped_snapshots, tick, idle_until;
+    tick_clock clock;
+} delayed_status;
 
 /// A copy of how a room stands, which stays true for as long as the room needs no turn.
 typedef struct room_status {
@@ -91,9 +112,13 @@ typedef struct room_status {
     uint64_t overruns, skipped_snapshots;
     uint64_t tick, idle_until;
     tick_clock clock;
+    delayed_status delayed;
 } room_status;
 
 room_status room_get_status(const room *self);
+
+/// As a member with that role may know it.
+room_status room_status_for(room_status status, Orrery__V1__Role role);
 
 /// Writes the `name_hash` of each of the status's `players`.
 void room_hash_players(const room *self, uint64_t *hashes);

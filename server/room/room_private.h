@@ -3,6 +3,7 @@
 #define ORRERY_ROOM_ROOM_PRIVATE_H
 
 #include "room/audience.h"
+#include "room/delay.h"
 #include "room/recorder.h"
 #include "room/room.h"
 #include "room/seating.h"
@@ -30,6 +31,8 @@ struct room {
     rules *rules;
     room_settings settings;
     audience audience;
+    /// Null unless its spectators are held behind. They are then not in `audience`.
+    struct delay *delay;
     tick_clock clock;
     bool paused;
     mail_queue backlog, outbox;
@@ -103,6 +106,12 @@ bool room_fail_for_memory(room *self, wire_error *error);
 
 /// Answers a turn's worth of requests, in order.
 void dispatch_backlog(room *self);
+
+/// For an epilogue: answers them all.
+void dispatch_for_spectators(room *self);
+
+/// The world as the sender is shown it.
+world *dispatch_world_for(room *self, const room_request *request);
 
 /// Checks that the request is allowed as things stand, carries it out, and writes the answer on it.
 /// `from` is null for a stranger.

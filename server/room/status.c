@@ -14,6 +14,7 @@ static Orrery__V1__RoomState state_of(const room *self)
 
 room_status room_get_status(const room *self)
 {
+    const delayed_status delayed = delay_get_status(self);
     return (room_status){
         .world = world_describe(self->world),
         .has_rules = self->rules != NULL,
@@ -28,11 +29,33 @@ room_status room_get_status(const room *self)
         .player_joins = self->player_joins,
         .roster_revision = self->roster_revision,
         .overruns = self->overruns,
-        .skipped_snapshots = self->audience.skipped_snapshots,
+        .skipped_snapshots = self->audience.skipped_snapshots + delayed.skipped_snapshots,
         .tick = world_tick(self->world),
         .idle_until = room_min(world_idle_until(self->world), held_next_tick(self)),
         .clock = self->clock,
+        .delayed = delayed,
     };
+}
+
+room_status room_status_for(room_status status, Orrery__V1__Role role)
+{
+    const delayed_status *shown = &status.delayed;
+    if (role != ROLE_SPECTATOR || shown->delay_s == 0)
+        return status;
+    status.state = shown->awake_bodies > 0 ? ROOM_STATE(RUNNING) : ROOM_STATE(PARKED);
+    if (shown->paused)
+        status.state = ROOM_STATE(PAUSED);
+    status.tick = shown->tick;
+    status.idle_until = shown->idle_until;
+    status.clock = shown->clock;
+    status.players = shown->players;
+    status.world.bodies = shown->bodies;
+    status.world.awake_bodies = shown->awake_bodies;
+    // These were not kept, and the present ones would tell what has happened since.
+    status.world.impact_impulses = status.world.impact_truncations = 0;
+    status.world.fallbacks = (world_fallbacks){0};
+    status.overruns = status.step_time_us = 0;
+    return status;
 }
 
 // A collision costs only a visit to a room that turns out to be full.
@@ -88,6 +111,8 @@ Orrery__V1__RoomInfo room_status_info(const room_status *status, uint64_t now_ns
     info.large_islands = status->world.fallbacks.large_islands;
     info.deep_overlaps = status->world.fallbacks.deep_overlaps;
     info.has_persistent = info.persistent = status->is_persistent;
+    info.has_spectator_delay = status->delayed.delay_s > 0;
+    info.spectator_delay = status->delayed.delay_s;
     info.has_capacity = status->capacity > 0;
     info.capacity = status->capacity;
     info.metadata = status->world.metadata.entries;

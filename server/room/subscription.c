@@ -38,7 +38,8 @@ bool subscription_start(room *self, const char *user, room_request *request)
                                       .user = user,
                                       .role = wanted->role,
                                       .join = wanted};
-    request->member = audience_add(&self->audience, &settings, &request->error);
+    request->member =
+        audience_add(delay_audience_for(self, wanted->role), &settings, &request->error);
     if (request->member)
         describe_grant(self, request, result);
     return request->member != NULL;

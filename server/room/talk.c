@@ -30,6 +30,8 @@ static void post(room *self, listeners wanted, const Orrery__V1__ServerMessage *
     wire_error error;
     if (!audience_send(&self->audience, message, is_listener, &wanted, &self->outbox))
         room_fail_for_memory(self, &error);
+    if (!wanted.role)
+        delay_post(self, message);
 }
 
 void talk_announce(room *self, const room_user *user, Orrery__V1__RosterChange change,

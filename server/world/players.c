@@ -25,6 +25,7 @@
 #define DEFAULT_MAX_SPEED_M_S 100
 #define DEFAULT_MAX_SPAWN_RADIUS_M 5
 #define LONGEST_GRACE_S 3600
+#define LONGEST_DELAY_S 600
 /// A year, which in nanoseconds is far from overflowing.
 #define LONGEST_EMPTY_S 31536000
 /// Its square is still finite.
@@ -133,7 +134,10 @@ bool world_load_players(world *self, const Orrery__V1__Scene *scene, wire_error 
         .max_room_spawns = players->max_room_spawns,
         .scene_bodies = self->bodies.count,
         .max_command_rate = players->max_command_rate,
+        .spectator_delay_s = scene->spectator_delay,
     };
+    if (!CHECK_RANGE(scene, spectator_delay, LONGEST_DELAY_S, error))
+        return false;
     return (check_numbers(players, error) &&
             read_commands(players, &self->terms.commands, error)) ||
            wire_error_in_field(error, "players");

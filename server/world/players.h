@@ -24,6 +24,8 @@ typedef struct player_terms {
     uint32_t scene_bodies;
     /// 0 leaves it to the server.
     uint32_t max_command_rate;
+    /// The scene's own `spectator_delay`.
+    double spectator_delay_s;
 } player_terms;
 
 /// `action` is the number of a field of `Command`.

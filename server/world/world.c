@@ -312,6 +312,14 @@ size_t world_memory_limit(const world *self)
     return self->memory.limit_bytes;
 }
 
+bool world_charge(world *self, size_t *charged, size_t bytes, wire_error *error)
+{
+    world_memory *memory = &self->memory;
+    memory->used_bytes = memory->used_bytes - *charged + bytes;
+    *charged = bytes;
+    return memory->used_bytes <= memory->limit_bytes || world_out_of_memory(memory, error);
+}
+
 const Orrery__V1__Precision *world_precision(const world *self)
 {
     return &self->precision;

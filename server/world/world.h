@@ -126,6 +126,10 @@ world_info world_describe(const world *self);
 
 size_t world_memory_limit(const world *self);
 
+/// Counts `bytes` that are kept beside the world towards its cap, in place of `*charged`. Fails
+/// with LIMIT if it is then over the cap, but counts them all the same.
+bool world_charge(world *self, size_t *charged, size_t bytes, wire_error *error);
+
 /// The scene's, with every field filled in. It never changes.
 const Orrery__V1__Precision *world_precision(const world *self);
 

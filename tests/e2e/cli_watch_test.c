@@ -96,6 +96,32 @@ static void watch_exits_1_when_its_room_is_closed(void **state)
     assert_contains(watch.errors, "closed");
 }
 
+static void watch_of_a_delayed_room_shows_it_to_the_end_after_it_is_closed(void **state)
+{
+    (void)state;
+    static const char scene[] = "{\"spectator_delay\": 0.5, \"gravity\": [0, 0, 0], \"bodies\": "
+                                "[{\"name\": \"pea\", \"velocity\": [1, 0, 0], " SPHERE "}]}";
+    ORRERY(0, "create", "match", scratch_file("match.json", scene, strlen(scene)));
+    cli_process watch;
+    cli_start(&watch, ARGUMENTS("watch", "match", "--json"));
+    const json_t *line;
+    WATCH_UNTIL(&watch, line, body_named(line, "pea"));
+    const double first_tick = number_at(line, "tick");
+    assert_near(number_at(body_named(line, "pea"), "position.0"), first_tick / 60, 0.002);
+
+    ORRERY(0, "pause", "match");
+    const json_t *listed = json_array_get(
+        json_object_get(parse_json(ORRERY(0, "rooms", "--json")->output), "rooms"), 1);
+    const double last_tick = number_at(listed, "tick");
+    assert_true(last_tick > first_tick);
+    ORRERY(0, "spawn", "match", "{\"name\": \"cup\", \"position\": [0, 2, 9], " SPHERE "}");
+    ORRERY(0, "close", "match");
+    WATCH_UNTIL(&watch, line, body_named(line, "cup"));
+    assert_near(number_at(line, "tick"), last_tick, 0);
+    cli_wait(&watch, 1);
+    assert_contains(watch.errors, "closed");
+}
+
 static void a_full_disk_is_a_failure(void **state)
 {
     (void)state;
@@ -142,6 +168,7 @@ int main(void)
         LAB_TEST(count_and_rate_choose_the_snapshots),
         LAB_TEST(watch_follows_a_server_that_restarts),
         LAB_TEST(watch_exits_1_when_its_room_is_closed),
+        LAB_TEST(watch_of_a_delayed_room_shows_it_to_the_end_after_it_is_closed),
         LAB_TEST(a_full_disk_is_a_failure),
         LAB_TEST(a_pipe_gets_a_plain_table),
         LAB_TEST(a_terminal_gets_a_live_table_and_is_restored),
