@@ -1,6 +1,7 @@
 // Photographs the viewer in each room, at desktop and phone sizes, into build/screenshots.
 // Usage, from the checkout: node clients/testing/run.js THIS_FILE
-// ROOMS=tower,pool and DEVICES=phone choose among them; FLAGS are the server's.
+// ROOMS=tower,pool and DEVICES=phone choose among them; TICK is the earliest moment;
+// FLAGS are the server's.
 import { type Client, connect } from "@orrery/client";
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
@@ -20,10 +21,11 @@ const SHEET_WIDTH_PX = 2000;
 const FOLDER = join(setting("ORRERY_TEST_SOURCE_DIR"), "build/screenshots");
 
 // A browser that draws in software would lower the quality of a moving picture.
-async function pauseAll(client: Client, names: string[]): Promise<void> {
+async function pauseAll(client: Client, names: string[], tick: number): Promise<void> {
     for (const name of names) {
         const room = await client.join({ room: name, role: "admin" });
         await room.pause();
+        for (let now = room.tick; now < tick; now++) await room.step();
         await room.leave();
     }
 }
@@ -46,16 +48,20 @@ async function saveSheet(browser: Browser, pictures: Buffer[], columns: number, 
     await page.close();
 }
 
-const { ROOMS, DEVICES: chosen, FLAGS } = process.env;
+const { ROOMS, DEVICES: chosen, TICK = "0", FLAGS } = process.env;
 const browser = await openBrowser();
 const server = await startServer(FLAGS?.split(" "));
 const client = await connect(server.url);
 try {
     const rooms = ROOMS?.split(",") ?? (await client.list()).rooms.map(({ name }) => name);
-    await pauseAll(client, rooms);
+    await pauseAll(client, rooms, Number(TICK));
     for (const { name, columns, options } of DEVICES) {
         if (chosen?.includes(name) === false) continue;
-        const page = await browser.newPage({ ...options, reducedMotion: "reduce", bypassCSP: true });
+        const page = await browser.newPage({
+            ...options,
+            reducedMotion: "reduce",
+            bypassCSP: true,
+        });
         page.setDefaultTimeout(120_000);
         const pictures = [];
         for (const room of rooms) {

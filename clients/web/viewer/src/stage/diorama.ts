@@ -31,7 +31,10 @@ export class Diorama {
     private readonly stops: (() => void)[];
     private stale = true;
 
-    constructor(readonly room: Room, private readonly materials: Materials) {
+    constructor(
+        readonly room: Room,
+        private readonly materials: Materials,
+    ) {
         this.planar = room.info.system === "planar";
         this.figures = new Figures(room, this.materials);
         this.fittings = new Fittings(room, this.figures, this.materials);
@@ -90,13 +93,7 @@ export class Diorama {
         for (const stop of this.stops) {
             stop();
         }
-        for (const part of [
-            this.figures,
-            this.fittings,
-            this.grounds,
-            this.waters,
-            this.labels,
-        ]) {
+        for (const part of [this.figures, this.fittings, this.grounds, this.waters, this.labels]) {
             part.dispose();
         }
         this.group.removeFromParent();

@@ -27,6 +27,10 @@ const FILL = 0.86;
 // Each in order of preference.
 const AZIMUTHS = [0.5, -0.5, 1.25, -1.25, 2.6, -2.6];
 const ELEVATIONS = [0.36, 0.62, 0.95];
+// A scene is flat if its height is under this share of its length.
+const FLAT = 0.45;
+// So many more gaps count as seen whole, so that two or three bodies do not decide the angle.
+const SURE_GAPS = 4;
 const MAX_SAMPLES = 12;
 // Bounds the triangles that the search may test.
 const TRIANGLE_BUDGET = 4e6;
@@ -73,11 +77,12 @@ export function bestShot(
     const samples = Array.from(
         { length: count },
         (_, i) => survey.cast[Math.floor((i * survey.cast.length) / count)],
-    );
+    ).filter((figure) => figure !== undefined);
+    const centres = samples.map((figure) => figure.centre(new Vector3()));
     // A flat scene reads better from higher up.
-    const size = new Box3().setFromPoints(survey.points).getSize(new Vector3());
+    const extent = new Box3().setFromPoints(survey.points).getSize(new Vector3());
     const elevations = ELEVATIONS.slice(
-        size.y < 0.3 * Math.max(size.x, size.z) && !survey.roams ? 1 : 0,
+        extent.y < FLAT * Math.max(extent.x, extent.z) && !survey.roams ? 1 : 0,
     );
 
     const candidates = elevations.flatMap((elevation, i) =>
@@ -87,18 +92,25 @@ export function bestShot(
                 .applyQuaternion(orientation(shot))
                 .add(shot.target);
             const screens = samples.flatMap((figure) => {
-                const sight = figure?.centre(new Vector3()).sub(eye) ?? new Vector3();
+                const sight = figure.centre(new Vector3()).sub(eye);
                 const hit = castRay(figures, new Ray(eye, sight.clone().normalize()), scenery);
-                return hit?.part && hit.distance < sight.length() - (figure?.radius ?? 0)
-                    ? [hit.part]
-                    : [];
+                return hit?.part && hit.distance < sight.length() - figure.radius ? [hit.part] : [];
             });
             const hidden = screens.length / Math.max(1, count);
-            const cost = 1.5 * hidden + Math.log(shot.distance) + 0.15 * i + 0.07 * j;
+            const size = spreadOf(centres, eye.sub(shot.target).normalize()) / shot.distance;
+            const cost = 1.5 * hidden - Math.log(size) + 0.16 * i + 0.07 * j;
             return { shot, screens: hidden > 0.5 ? [...new Set(screens)] : [], cost };
         }),
     );
     return candidates.reduce((best, next) => (next.cost < best.cost ? next : best));
+}
+
+// How much of the gaps between points is seen along `sight`: little, for a row seen from its end.
+function spreadOf(points: Vector3[], sight: Vector3): number {
+    const shares = points.flatMap((a, i) =>
+        points.slice(0, i).map((b) => b.clone().sub(a).normalize().cross(sight).lengthSq()),
+    );
+    return shares.reduce((sum, share) => sum + share, SURE_GAPS) / (shares.length + SURE_GAPS);
 }
 
 function costOf({ shelf: { batch } }: Part): number {

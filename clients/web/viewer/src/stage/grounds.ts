@@ -18,14 +18,23 @@ class GroundMaterial extends three.MeshLambertMaterial {
 
     constructor(private readonly cell: { value: number }) {
         // Pushed back, so that what lies flat on it is drawn over it.
-        super({ dithering: true, polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 });
+        super({
+            dithering: true,
+            polygonOffset: true,
+            polygonOffsetFactor: 1,
+            polygonOffsetUnits: 1,
+        });
     }
 
     override onBeforeCompile(shader: three.WebGLProgramParametersWithUniforms): void {
         Object.assign(shader.uniforms, { cell: this.cell, pool: this.pool });
         const vertex = "vSheet = position.xz; vGrid = pool.xy + pool.z * vSheet;";
         shader.vertexShader = `${VARYINGS} uniform vec3 pool;\n${after(shader.vertexShader, "begin_vertex", vertex)}`;
-        const fragment = after(after(shader.fragmentShader, "color_fragment", GRID), "fog_fragment", FADE);
+        const fragment = after(
+            after(shader.fragmentShader, "color_fragment", GRID),
+            "fog_fragment",
+            FADE,
+        );
         shader.fragmentShader = `${VARYINGS} uniform float cell;${GRID_GLSL}\n${fragment}`;
     }
 }

@@ -51,7 +51,6 @@ export class Labels {
                 sizeAttenuation: false,
                 depthTest: false,
                 fog: false,
-                toneMapped: false,
             }),
         );
         sprite.center.set(0.5, -0.3);

@@ -9,8 +9,9 @@ const SIZE_STEP = 1.2;
 
 export class Lights {
     readonly group = new Group();
-    private readonly key = new DirectionalLight("#fff1de", 2.5);
-    private readonly rim = new DirectionalLight("#a9c4ff", 0.7);
+    // Together they light a face to about its own colour, so no tone curve need tint the shadows.
+    private readonly key = new DirectionalLight("#fff1de", 2.7);
+    private readonly rim = new DirectionalLight("#bcd0ff", 0.6);
     private readonly toWorld = new Quaternion();
     private readonly toLight = new Quaternion();
 
@@ -22,7 +23,7 @@ export class Lights {
             this.key,
             this.key.target,
             this.rim,
-            new HemisphereLight("#cfdcf5", "#4a4640", 1.15),
+            new HemisphereLight("#dde5f5", "#6b655c", 1.35),
         );
     }
 

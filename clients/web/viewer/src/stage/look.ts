@@ -3,8 +3,8 @@ import * as three from "three";
 import type { Form, Marking } from "./solids.js";
 
 export const BACKDROP = "#0f1218";
-export const GROUND = "#2b3340";
-export const SCENERY = "#667287";
+export const GROUND = "#364050";
+export const SCENERY = "#7b879c";
 export const SENSOR = "#6fd0b0";
 export const WATER = "#3d8fc4";
 export const ACCENT = "#ffd98a";

@@ -19,7 +19,6 @@ export class Markers {
         transparent: true,
         depthTest: false,
         fog: false,
-        toneMapped: false,
     });
     private readonly ring = new three.Mesh(brackets(), this.material);
     private readonly shaft = new three.Mesh(

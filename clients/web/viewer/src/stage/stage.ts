@@ -40,7 +40,6 @@ export class Stage {
     /** Throws if the browser has no WebGL 2. */
     constructor(private readonly canvas: HTMLCanvasElement) {
         this.renderer = new three.WebGLRenderer({ canvas, antialias: true });
-        this.renderer.toneMapping = three.NeutralToneMapping;
         this.renderer.shadowMap.enabled = true;
         this.scene.background = new three.Color(BACKDROP);
         this.scene.fog = this.fog;

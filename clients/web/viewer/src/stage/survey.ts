@@ -11,6 +11,8 @@ const SCENERY_BODY_RADII = 40;
 // A floor belongs only if the action about fills it, or if it is an arena that a body soon crosses.
 const FLOOR_ACTION_RADII = 2;
 const FLOOR_BODY_RADII = 30;
+// What touches the scenery belongs too, unless it is this many times as large.
+const ADJOINING_FACTOR = 1.5;
 
 export interface Survey {
     /** What a first view should hold. */
@@ -43,9 +45,10 @@ export function survey(
     const fixed = figures
         .filter(({ moves }) => !moves)
         .flatMap((figure) => boxesOf(figure, planar));
-    const scenery = [...fixed, ...anchors.map((anchor) => new Box3(anchor, anchor))].filter(
+    const near = [...fixed, ...anchors.map((anchor) => new Box3(anchor, anchor))].filter(
         (box) => action.isEmpty() || belongs(box, action, bodyRadius, planar),
     );
+    const scenery = [...near, ...adjoining(fixed, near)];
     const points = [...boxes, ...scenery].flatMap(cornersOf);
     if (scenery.length === 0) {
         points.push(...cornersOf(elbowRoom(action, cast, figures, planar, metre)));
@@ -88,6 +91,15 @@ function belongs(box: Box3, action: Box3, bodyRadius: number, planar: boolean): 
     const arena = Math.max(FLOOR_ACTION_RADII * radius, FLOOR_BODY_RADII * bodyRadius);
     const limit = floor && !planar ? arena : reach;
     return size.length() / 2 <= limit && box.distanceToPoint(center) <= reach;
+}
+
+// The rest of a table whose top is in the picture.
+function adjoining(fixed: Box3[], chosen: Box3[]): Box3[] {
+    const whole = chosen.reduce((all, box) => all.union(box), new Box3());
+    const span = (box: Box3) => box.getSize(new Vector3()).length();
+    const limit = ADJOINING_FACTOR * span(whole);
+    whole.expandByScalar(limit / 100);
+    return fixed.filter((box) => span(box) <= limit && box.intersectsBox(whole));
 }
 
 // With no scenery to frame: some space round the cast, and the ground that it will fall to.

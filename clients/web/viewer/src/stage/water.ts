@@ -12,7 +12,10 @@ export class Waters {
     private readonly drawn = new Map<Force, three.Mesh>();
     private readonly material: three.Material;
 
-    constructor(private readonly room: Room, materials: Materials) {
+    constructor(
+        private readonly room: Room,
+        materials: Materials,
+    ) {
         this.material = materials.named("water", () => new three.MeshStandardMaterial(LOOK));
     }
 

@@ -16,7 +16,7 @@ export async function openBench(
         bundle: true,
         write: false,
     });
-    const page = await browser.newPage({ viewport, bypassCSP: true });
+    const page = await browser.newPage({ viewport, bypassCSP: true, reducedMotion: "reduce" });
     page.on("pageerror", (error) => problems.push(error.message));
     page.on("console", (message) => {
         if (/THREE\.|WebGL:|GL_INVALID/.test(message.text()) && message.type() !== "log") {

@@ -115,4 +115,16 @@ const crowd: Scene = {
     ],
 };
 
-export const SCENES = { solids, flat, cloth, shut, crowd };
+// One ball on a round platform.
+const ring: Scene = {
+    bodies: [
+        {
+            motion: "static",
+            position: [0, -0.25, 0],
+            shapes: [{ cylinder: { radius: 4, halfHeight: 0.25 } }],
+        },
+        { name: "ball", position: [-2, 0.5, 0], shapes: [{ sphere: { radius: 0.5 } }] },
+    ],
+};
+
+export const SCENES = { ring, solids, flat, cloth, shut, crowd };

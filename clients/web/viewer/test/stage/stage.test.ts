@@ -1,5 +1,5 @@
 // The stage in Chromium, drawing a real server's rooms.
-import { connect } from "@orrery/client";
+import { connect, type Vec3 } from "@orrery/client";
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
@@ -48,6 +48,63 @@ async function bodiesArePicked(page: Page): Promise<void> {
         return stage.pointAt(x, y, [0, 0, 0], "level").map(Math.round);
     });
     assert.deepEqual(point, [50, 70, 0]);
+}
+
+/** The share of the picture's width that the points span. Fails if one is outside it. */
+async function widthOf(page: Page, room: string, points: Vec3[]): Promise<number> {
+    await open(page, room);
+    const seen = await page.evaluate(
+        (all) => all.map((at) => window.bench.stage.project(at)),
+        points,
+    );
+    const xs = seen.map((at) => {
+        assert.ok(
+            at && at.x > 0 && at.x < VIEWPORT.width && at.y > 0 && at.y < VIEWPORT.height,
+            room,
+        );
+        return at.x;
+    });
+    return (Math.max(...xs) - Math.min(...xs)) / VIEWPORT.width;
+}
+
+async function arenasAreFramed(page: Page): Promise<void> {
+    const corners = (x: number, y: number, z: number) =>
+        [-1, 1].flatMap((i) => [-1, 1].map((k): Vec3 => [i * x, y, k * z]));
+    assert.ok((await widthOf(page, "ring", corners(2.83, 0, 2.83))) > 0.4);
+    assert.ok((await widthOf(page, "pool", corners(1.39, 0.8, 0.755))) > 0.5);
+    assert.ok((await widthOf(page, "shut", corners(2, 0, 2))) > 0.5);
+}
+
+async function cameraMoves(page: Page): Promise<void> {
+    const look = () =>
+        page.evaluate(() => {
+            const { bench } = window;
+            bench.draw();
+            const { origin, direction } = bench.stage.ray(innerWidth / 2, innerHeight / 2);
+            return { origin, direction, ball: bench.stage.project([-2, 0.5, 0]) };
+        });
+    const near = (value: number | undefined, expected: number) => {
+        assert.ok(Math.abs((value ?? NaN) - expected) < 0.01, `${value}, not ${expected}`);
+    };
+    await open(page, "ring");
+    const first = await look();
+    await page.mouse.move(20, 20);
+    await page.mouse.down();
+    await page.mouse.move(200, 20);
+    await page.mouse.up();
+    const turned = await look();
+    near(turned.origin[1], first.origin[1]);
+    assert.ok(Math.abs(turned.direction[0] - first.direction[0]) > 0.2);
+
+    await page.evaluate(() => {
+        const { stage, room } = window.bench;
+        stage.follow(room.body("ball")?.id);
+        stage.setView("top");
+    });
+    const above = await look();
+    near(above.direction[1], -1);
+    near(above.ball?.x, VIEWPORT.width / 2);
+    near(above.ball?.y, VIEWPORT.height / 2);
 }
 
 async function changesAreDrawn(page: Page): Promise<void> {
@@ -118,6 +175,10 @@ test("the stage", async (context) => {
         await context.test("picks a body where it is drawn, even in a shut box", () =>
             bodiesArePicked(page),
         );
+        await context.test("frames a whole platform or table, but not a vast floor", () =>
+            arenasAreFramed(page),
+        );
+        await context.test("orbits, follows a body and looks from above", () => cameraMoves(page));
         await context.test("redraws only when bodies come, go or change", () =>
             changesAreDrawn(page),
         );
