@@ -15,6 +15,9 @@ import { listOf, vectorOf, X, Y, Z } from "./vectors.js";
 export type { Insets, View };
 type Point = Readonly<Vec3>;
 
+// The shadows' square is about so much wider than the picture, and finer texels would not show.
+const SHADOW_TEXELS_PER_PIXEL = 1.4;
+
 /** Points on the screen are in the client coordinates of pointer events. */
 export class Stage {
     private readonly renderer: three.WebGLRenderer;
@@ -318,7 +321,9 @@ export class Stage {
         const { maxPixelRatio, shadowTexels } = this.governor.quality;
         const ratio = Math.min(window.devicePixelRatio, maxPixelRatio);
         this.renderer.setDrawingBufferSize(this.rig.width, this.rig.height, ratio);
-        this.lights.setShadowTexels(shadowTexels);
+        const pixels = ratio * Math.max(this.rig.width, this.rig.height);
+        const useful = three.MathUtils.ceilPowerOfTwo(SHADOW_TEXELS_PER_PIXEL * pixels);
+        this.lights.setShadowTexels(Math.min(shadowTexels, useful));
         this.stale = true;
     }
 
