@@ -52,7 +52,7 @@ static const stored_frames *unpack_piece(const piece *from, wire_arena *arena, w
         wire_fail(error, WIRE_CODE(UNSUPPORTED),
                   "are in format %" PRIu32 ", from a newer release; this one reads up to %d",
                   frames->format_version, FRAMES_FORMAT_VERSION);
-    else if (verdict == WIRE_DECODED && frames->format_version > 0 && frames->room &&
+    else if (frames && verdict == WIRE_DECODED && frames->format_version > 0 && frames->room &&
              frames->has_keyframe && (!frames->has_follows || frames->n_frames > 0))
         return frames;
     else if (!arena->exhausted)
