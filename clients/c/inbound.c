@@ -4,6 +4,7 @@
 
 #include "connection.h"
 #include "reconnect.h"
+#include "reports.h"
 #include "results.h"
 #include "wire/decode.h"
 
@@ -128,6 +129,10 @@ static bool on_snapshot(orr_client *client, const Orrery__V1__Snapshot *snapshot
                                             .tick = snapshot->tick,
                                             .size_bytes = size_bytes,
                                             .paused = snapshot->paused};
+    if (snapshot->playback) {
+        client->stay.playback = playback_from_message(snapshot->playback);
+        client->held_event.playback = &client->stay.playback;
+    }
     return true;
 }
 

@@ -45,6 +45,7 @@ static bool may_resend(const orr_client *client, const pending_request *request)
     switch (request->kind) {
     case ORR_CLIENT_REQUEST_CREATE_ROOM:
     case ORR_CLIENT_REQUEST_CLOSE_ROOM:
+    case ORR_CLIENT_REQUEST_DELETE_RECORDING:
         return false;
     case ORR_CLIENT_REQUEST_COMMAND:
     case ORR_CLIENT_REQUEST_GAME_MESSAGE:

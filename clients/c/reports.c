@@ -76,5 +76,26 @@ orr_client_room room_from_info(const Orrery__V1__RoomInfo *info)
         .failed_solves = info->failed_solves,
         .large_islands = info->large_islands,
         .deep_overlaps = info->deep_overlaps,
+        .persistent = info->persistent,
+        .spectator_delay_s = info->spectator_delay,
     };
+}
+
+orr_client_recording recording_from_info(const Orrery__V1__RecordingInfo *info)
+{
+    return (orr_client_recording){
+        .id = info->id ? info->id : "",
+        .room = info->room ? info->room : "",
+        .start_time_ms = info->start_time_ms,
+        .first_tick = info->first_tick,
+        .last_tick = info->last_tick,
+        .size_bytes = info->bytes,
+        .tick_rate = info->tick_rate,
+        .live = info->live,
+    };
+}
+
+orr_client_playback playback_from_message(const Orrery__V1__Playback *from)
+{
+    return (orr_client_playback){from->tick, from->first_tick, from->last_tick, from->speed};
 }

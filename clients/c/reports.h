@@ -7,6 +7,8 @@
 #include "orrery/v1/protocol.pb-c.h"
 
 orr_client_room room_from_info(const Orrery__V1__RoomInfo *info);
+orr_client_recording recording_from_info(const Orrery__V1__RecordingInfo *info);
+orr_client_playback playback_from_message(const Orrery__V1__Playback *from);
 orr_client_material material_from_message(const Orrery__V1__Material *from);
 orr_client_hit hit_from_message(const Orrery__V1__QueryHit *from);
 orr_client_joint_state joint_state_from_message(const Orrery__V1__JointState *from);

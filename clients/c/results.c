@@ -3,6 +3,20 @@
 
 #include "reports.h"
 
+static bool describe_recording(orr_client_room *room, const Orrery__V1__RoomInfo *info,
+                               wire_arena *arena)
+{
+    if (info->playback) {
+        orr_client_playback *playback = wire_arena_allocate(arena, 1, sizeof *playback);
+        if (!playback)
+            return false;
+        *playback = playback_from_message(info->playback);
+        room->playback = playback;
+    }
+    room->recording = info->recording ? arena_text(arena, info->recording) : NULL;
+    return room->recording || !info->recording;
+}
+
 bool describe_room(orr_client_room *room, const Orrery__V1__RoomInfo *info, wire_arena *arena)
 {
     orr_client_entry *metadata = wire_arena_allocate(arena, info->n_metadata, sizeof *metadata);
@@ -19,7 +33,7 @@ bool describe_room(orr_client_room *room, const Orrery__V1__RoomInfo *info, wire
     room->metadata_count = info->n_metadata;
     room->capacity = info->capacity;
     room->template_name = info->template_ ? arena_text(arena, info->template_) : NULL;
-    return room->template_name || !info->template_;
+    return (room->template_name || !info->template_) && describe_recording(room, info, arena);
 }
 
 static bool list_rooms(orr_client *client, const Orrery__V1__RoomList *list,
@@ -40,6 +54,25 @@ static bool list_rooms(orr_client *client, const Orrery__V1__RoomList *list,
     event->room_count = list->n_rooms;
     event->templates = (const char *const *)list->templates;
     event->template_count = list->n_templates;
+    return true;
+}
+
+static bool list_recordings(orr_client *client, const Orrery__V1__RecordingList *list,
+                            orr_client_event *event, wire_error *error)
+{
+    const size_t count = list->n_recordings;
+    orr_client_recording *items = wire_arena_allocate(&client->arena, count, sizeof *items);
+    const orr_client_recording **pointers =
+        wire_arena_allocate(&client->arena, count, sizeof *pointers);
+    if (!items || !pointers)
+        return wire_fail(error, WIRE_CODE(LIMIT), "out of memory for the list of recordings");
+    for (size_t i = 0; i < count; i++) {
+        items[i] = recording_from_info(list->recordings[i]);
+        pointers[i] = &items[i];
+    }
+    event->recordings = pointers;
+    event->recording_count = count;
+    event->truncated = list->more;
     return true;
 }
 
@@ -142,6 +175,11 @@ bool describe_result(orr_client *client, const Orrery__V1__Reply *reply, orr_cli
         return take_joint_state(client, reply->joint_state, event, error);
     case ORRERY__V1__REPLY__RESULT_GAME_STATE:
         return list_entries(client, reply->game_state, event, error);
+    case ORRERY__V1__REPLY__RESULT_RECORDING_LIST:
+        return list_recordings(client, reply->recording_list, event, error);
+    case ORRERY__V1__REPLY__RESULT_RECORDING:
+        event->recording = *reply->recording ? reply->recording : NULL;
+        return true;
     default:
         return true;
     }

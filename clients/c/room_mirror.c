@@ -122,7 +122,7 @@ static bool add_body(room_mirror *mirror, const Orrery__V1__AddedBody *added, ui
                        error);
 }
 
-// Ids are never reused, so a body that a keyframe lists again keeps its record and its history.
+// A body that a keyframe lists again keeps its record and its history.
 static bool add_bodies(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot, wire_error *error)
 {
     uint32_t previous_id = 0;
@@ -151,6 +151,31 @@ static bool remove_body(room_mirror *mirror, uint32_t id, Orrery__V1__RemovalCau
         return out_of_memory(error);
     id_table_take(&mirror->bodies, id);
     return true;
+}
+
+static bool is_same_body(const body_record *record, const Orrery__V1__AddedBody *added)
+{
+    const Orrery__V1__Body *body = added->body;
+    const orr_client_body *held = &record->body;
+    return !body || (strcmp(held->name ? held->name : "", body->name ? body->name : "") == 0 &&
+                     held->motion == (orr_client_motion)body->motion &&
+                     held->shape_count == body->n_shapes &&
+                     (held->shape_count == 0 || record->shapes[0].id == added->first_shape_id));
+}
+
+// A crash of the server can undo a spawn that a snapshot has shown, and the id goes to another.
+static bool remove_undone_bodies(room_mirror *mirror, const Orrery__V1__Snapshot *keyframe,
+                                 wire_error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < keyframe->n_added_bodies; i++) {
+        const Orrery__V1__AddedBody *added = keyframe->added_bodies[i];
+        const body_record *known = id_table_find(&mirror->bodies, added->id);
+        if (known && !is_same_body(known, added))
+            ok = remove_body(mirror, added->id, CAUSE(UNSPECIFIED), error);
+    }
+    id_table_settle(&mirror->bodies);
+    return ok;
 }
 
 static bool remove_bodies(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot,
@@ -183,7 +208,8 @@ bool mirror_apply(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot, uin
             forget_history(mirror, mirror->bodies.entries[i].item);
     }
 
-    bool ok = add_bodies(mirror, snapshot, error);
+    bool ok = (!snapshot->keyframe || remove_undone_bodies(mirror, snapshot, error)) &&
+              add_bodies(mirror, snapshot, error);
     id_table_settle(&mirror->bodies);
     ok = ok && remove_bodies(mirror, snapshot, error);
     id_table_settle(&mirror->bodies);

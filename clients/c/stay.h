@@ -26,6 +26,8 @@ typedef struct room_stay {
     byte_queue roster, game_state;
     size_t roster_bytes, game_state_bytes;
     incident_feed incidents;
+    /// That of the newest snapshot, for its event.
+    orr_client_playback playback;
 } room_stay;
 
 /// What a join was granted. Returns null if the reply describes no room.

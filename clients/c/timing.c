@@ -55,6 +55,9 @@ void timing_on_snapshot(orr_client *client, const Orrery__V1__Snapshot *snapshot
 {
     server_clock_observe(&client->timing.clock, snapshot->tick, snapshot->paused,
                          client->received_us);
+    // One that was made since the rejoin rests on the old mirror, which a crash may have undone.
+    if (!client->stay.streaming)
+        timing_release(&client->timing);
     if (client->timing.driver)
         driver_on_snapshot(client, snapshot);
 }

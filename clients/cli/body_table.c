@@ -91,8 +91,9 @@ static void write_title(FILE *out, const orr_client *client, uint64_t tick, bool
     const orr_client_room *room = orr_client_joined_room(client);
     char title[1024];
     snprintf(title, sizeof title,
-             "%.800s: tick %" PRIu64 "%s, %" PRIu32 " Hz, %zu bod%s, %zu awake", room->name, tick,
-             paused ? " (paused)" : "", room->tick_rate, count, count == 1 ? "y" : "ies", awake);
+             "%.800s: %stick %" PRIu64 "%s, %" PRIu32 " Hz, %zu bod%s, %zu awake", room->name,
+             room->playback ? "replay at " : "", tick, paused ? " (paused)" : "", room->tick_rate,
+             count, count == 1 ? "y" : "ies", awake);
     write_safe_cell(out, title, smaller(safe_text_width(title), columns));
 }
 

@@ -37,6 +37,8 @@ typedef enum flag_id {
     FLAG_PING_RATE,
     FLAG_SECONDS,
     FLAG_PAUSED,
+    FLAG_PERSISTENT,
+    FLAG_STOP,
     FLAG_POINT,
     FLAG_ANGULAR,
     FLAG_TORQUE,

@@ -35,7 +35,8 @@ const command commands[] = {
     {"watch", "ROOM", "show a room's bodies as they move",
      "On a terminal this is a live table; Ctrl-C ends it. In a pipe it prints a table for each\n"
      "snapshot, and with --json a state line with every body. A paused room sends a snapshot\n"
-     "only when it changes. A lost connection is made again.\n\n"
+     "only when it changes. A lost connection is made again. In a replay, the tick is that of\n"
+     "the recording.\n\n"
      "--events prints a line for each event instead of the tables, or among the state lines. Only\n"
      "bodies with contact_events report their contacts. Those under way at the join come first.\n"
      "--game does the same for the roster, the game's state and its messages.\n\n"
@@ -159,6 +160,35 @@ const command commands[] = {
      "It takes one step unless --count says more.\n\n"
      "  orrery pause yard && orrery step yard --count 60\n",
      TAKES(1), FLAG_BIT(FLAG_COUNT), run_step},
+    {"record", "ROOM", "start or end a recording, and print its id",
+     "The server needs --data. To start one that is already being made is no error.\n\n"
+     "  id=$(orrery record yard)\n"
+     "  orrery record yard --stop\n",
+     TAKES(1), FLAG_BIT(FLAG_STOP), run_record},
+    {"recordings", "[ROOM]", "list the server's recordings, the newest first",
+     "With ROOM it lists only those of the rooms that had that name.\n\n"
+     "  orrery recordings\n"
+     "  orrery recordings yard --json | jq -r '.recordings[0].id'\n",
+     TAKES(0) | TAKES(1), FLAG_BIT(FLAG_JSON), run_recordings},
+    {"delete-recording", "ID", "remove a recording that has ended",
+     "This cannot be undone.\n\n  orrery delete-recording \"$id\"\n", TAKES(1), 0,
+     run_delete_recording},
+    {"replay", "ID ROOM", "make a read-only room that plays a recording",
+     "It starts at the first tick unless --tick says another, and pauses at the last. Use watch,\n"
+     "pause, resume, seek and speed on it, and close it when you have done.\n\n"
+     "  orrery replay \"$id\" again && orrery watch again\n"
+     "  orrery replay \"$id\" still --tick 600 --paused\n",
+     TAKES(2), FLAG_BIT(FLAG_TICK) | FLAG_BIT(FLAG_PAUSED), run_replay},
+    {"seek", "ROOM TICK", "move a replay to a tick of its recording",
+     "A replay that is paused stays so.\n\n  orrery seek again 600\n", TAKES(2), 0, run_seek},
+    {"speed", "ROOM SPEED", "change how fast a replay plays",
+     "SPEED is from 0.0625 to 16, and 1 is as it was recorded.\n\n  orrery speed again 0.25\n",
+     TAKES(2), 0, run_speed},
+    {"fork", "ID ROOM", "make a live room from a moment of a recording",
+     "It goes on from the last tick unless --tick says another, and has no seats.\n\n"
+     "  orrery fork \"$id\" what-if --tick 600\n"
+     "  orrery fork \"$id\" kept --persistent\n",
+     TAKES(2), FLAG_BIT(FLAG_TICK) | FLAG_BIT(FLAG_PAUSED) | FLAG_BIT(FLAG_PERSISTENT), run_fork},
     {"ping", "[ROOM]", "time a round trip to the server",
      "With ROOM it also prints that room's tick. It pings once unless --count says more.\n\n"
      "  orrery ping\n"

@@ -54,6 +54,8 @@ int fail_for_event(const invocation *call, const orr_client_event *event, const 
         fputs("'orrery rooms' lists the rooms, and 'orrery create' makes one.\n", stderr);
     else if (event->status == ORR_CLIENT_NO_SUCH_BODY && !source)
         fputs("'orrery watch ROOM --count 1' lists the bodies.\n", stderr);
+    else if (event->status == ORR_CLIENT_NO_SUCH_RECORDING)
+        fputs("'orrery recordings' lists the recordings.\n", stderr);
     return EXIT_FAILED;
 }
 

@@ -85,6 +85,7 @@ static void on_success(runner *self, const orr_client_event *reply)
     print_warnings(reply, self->job.room ? self->job.room->source : NULL);
     if (self->job.print)
         self->job.print(&self->job, reply);
+    self->job.repeats += has_next_page(reply);
     if (self->job.repeats == 0 || !flush_output()) {
         finish(self, EXIT_DONE);
         return;

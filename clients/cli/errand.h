@@ -28,7 +28,15 @@ typedef struct errand {
     const double *vector;
     const orr_client_room_def *room;
     const orr_client_query_def *query;
+    /// Anything else that `request` and `print` need.
+    void *state;
 } errand;
+
+/// If so, the request is made again.
+static inline bool has_next_page(const orr_client_event *reply)
+{
+    return reply->truncated && reply->recording_count > 0;
+}
 
 /// Returns the exit code.
 int run_errand(const errand *job, uv_loop_t *loop);

@@ -44,7 +44,9 @@ const flag flags[FLAG_IDS] = {
     [FLAG_PING_RATE] = {"ping-rate", NUMBER, "HZ", "pings a second from each player", "2", 0, 1e4,
                         NULL},
     [FLAG_SECONDS] = {"seconds", NUMBER, "S", "how long to measure", "10", 0.1, 86400, NULL},
-    [FLAG_PAUSED] = {"paused", SWITCH, .help = "hold the room at tick 0"},
+    [FLAG_PAUSED] = {"paused", SWITCH, .help = "hold the room at its first tick"},
+    [FLAG_PERSISTENT] = {"persistent", SWITCH, .help = "the room outlives the server"},
+    [FLAG_STOP] = {"stop", SWITCH, .help = "end the recording"},
     [FLAG_POINT] = {"point", VECTOR, "X Y [Z]",
                     .help = "where it strikes, in world space (default: the centre of mass)"},
     [FLAG_ANGULAR] = {"angular", SPIN, "[X Y] Z", .help = "an angular impulse, in N m s"},
@@ -58,7 +60,7 @@ const flag flags[FLAG_IDS] = {
                                .help = "radians a second, in world space"},
     [FLAG_MAX_DISTANCE] = {"max-distance", NUMBER, "D", "how far it reaches (default: no limit)",
                            .max = 1e15},
-    [FLAG_TICK] = {"tick", NUMBER, "T", "see bodies where they were at a recent tick", .max = 1e15},
+    [FLAG_TICK] = {"tick", NUMBER, "T", "as the room stood at this tick", .max = 1e15},
     [FLAG_IGNORE] = {"ignore", TEXT, "BODY", .help = "a body that it passes through"},
     [FLAG_LAYERS] = {"layers", TEXT, "A,B", .help = "the only layers that it sees"},
     [FLAG_SENSORS] = {"sensors", SWITCH, .help = "see sensors too"},
@@ -270,6 +272,17 @@ bool read_vector_operands(const invocation *call, int first, int count, double v
             return misuse(call, "%s must be a number, got %s", count == 1 ? "SPEED" : axis,
                           wire_quote(call->operands[first + i]).text);
     }
+    return true;
+}
+
+bool read_tick(const invocation *call, const char *what, const char *text, int64_t *tick)
+{
+    double number;
+    if (!read_number(text, &number) || !(number >= 0 && number <= flags[FLAG_TICK].max) ||
+        number != floor(number))
+        return misuse(call, "%s must be a whole number from 0 to %.10g, got %s", what,
+                      flags[FLAG_TICK].max, wire_quote(text).text);
+    *tick = (int64_t)number;
     return true;
 }
 

@@ -40,6 +40,9 @@ bool read_command_line(int argc, char **argv, invocation *call);
 /// having said why.
 bool read_vector_operands(const invocation *call, int first, int count, double vector[3]);
 
+/// `what` is its name in the help. Returns false, having said why.
+bool read_tick(const invocation *call, const char *what, const char *text, int64_t *tick);
+
 /// A VECTOR, SPIN or QUATERNION flag's numbers, or null if it was not given.
 const double *flag_vector(const invocation *call, flag_id id);
 

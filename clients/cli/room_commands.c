@@ -37,6 +37,22 @@ static void print_terms_as_json(const orr_client_room *room)
     }
 }
 
+static void print_storage_as_json(const orr_client_room *room)
+{
+    printf(",\"persistent\":%s,\"spectator_delay\":%s", room->persistent ? "true" : "false",
+           wire_number(room->spectator_delay_s).text);
+    if (room->recording) {
+        fputs(",\"recording\":", stdout);
+        wire_write_string(stdout, room->recording);
+    }
+    const orr_client_playback *playback = room->playback;
+    if (playback)
+        printf(",\"playback\":{\"tick\":%" PRIu64 ",\"first_tick\":%" PRIu64
+               ",\"last_tick\":%" PRIu64 ",\"speed\":%s}",
+               playback->tick, playback->first_tick, playback->last_tick,
+               wire_number(playback->speed).text);
+}
+
 static void print_rooms_as_json(const errand *job, const orr_client_event *reply)
 {
     (void)job;
@@ -58,6 +74,7 @@ static void print_rooms_as_json(const errand *job, const orr_client_event *reply
                ",\"deep_overlaps\":%" PRIu64,
                room->collapses, room->failed_solves, room->large_islands, room->deep_overlaps);
         print_terms_as_json(room);
+        print_storage_as_json(room);
         putchar('}');
     }
     fputs("],\"templates\":[", stdout);
@@ -77,8 +94,23 @@ static wire_word players_word(const orr_client_room *room)
     return word;
 }
 
+static void print_storage_notes(const orr_client_room *room)
+{
+    if (room->persistent)
+        fputs("  persistent", stdout);
+    if (room->recording) {
+        fputs(room->playback ? "  replay of " : "  recording ", stdout);
+        write_safe_text(stdout, room->recording);
+    }
+    if (room->playback)
+        printf(" at tick %" PRIu64 ", %gx", room->playback->tick, room->playback->speed);
+    if (room->spectator_delay_s > 0)
+        printf("  spectators %g s behind", room->spectator_delay_s);
+}
+
 static void print_notes(const orr_client_room *room)
 {
+    print_storage_notes(room);
     if (room->template_name)
         printf("  from %s", wire_quote(room->template_name).text);
     for (size_t i = 0; i < room->metadata_count; i++) {

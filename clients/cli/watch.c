@@ -95,7 +95,7 @@ static void on_snapshot(watcher *self, const orr_client_event *event)
     if (self->snapshots == 0)
         warn_of_missing_centre(self);
     self->streaming = true;
-    self->tick = event->tick;
+    self->tick = event->playback ? event->playback->tick : event->tick;
     self->paused = event->paused;
     bool last = ++self->snapshots == flag_whole(call, FLAG_COUNT);
 

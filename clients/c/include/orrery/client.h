@@ -14,6 +14,7 @@
 #include <orrery/client/event.h>
 #include <orrery/client/game.h>
 #include <orrery/client/mirror.h>
+#include <orrery/client/recording.h>
 #include <orrery/client/request.h>
 #include <orrery/client/time.h>
 

@@ -1,12 +1,14 @@
-"""A connection to a server: the hello, listing rooms, and joining one."""
+"""A connection to a server: the hello, its rooms and recordings, and joining a room."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from orrery._conversation import Conversation
 from orrery._error import Error
 from orrery._room import Room
 from orrery.v1.interest_pb2 import Interest
-from orrery.v1.protocol_pb2 import ClientMessage, Hello, Join, ListRooms, Reply, RoomList, Welcome
+from orrery.v1.protocol_pb2 import (ClientMessage, CreateRoom, Hello, Join, ListRooms, Reply, RoomList, Welcome,)
+from orrery.v1.recording_pb2 import DeleteRecording, Fork, ListRecordings, RecordingInfo, Replay
 
 PROTOCOL_VERSION = 1
 
@@ -25,6 +27,47 @@ class Client:
 
     def list_rooms(self) -> RoomList:
         return self.request(ClientMessage(list_rooms=ListRooms())).room_list
+
+    def recordings(self, room: str | None = None) -> Iterator[RecordingInfo]:
+        """Yields each, or each of one room, the newest first. It asks for them page by page."""
+        asked = ListRecordings(room=room)
+        while True:
+            page = self.request(ClientMessage(list_recordings=asked)).recording_list
+            yield from page.recordings
+            if not (page.more and page.recordings):
+                return
+            asked.before = page.recordings[-1].id
+
+    def delete_recording(self, recording: str) -> None:
+        """It must have ended."""
+        self.request(ClientMessage(delete_recording=DeleteRecording(recording=recording)))
+
+    def create_replay(
+        self,
+        room: str,
+        recording: str,
+        *,
+        tick: int | None = None,
+        paused: bool = False,
+        close_when_empty: float | None = None,
+    ) -> None:
+        """Makes a read-only room that plays the recording, by default from its first tick."""
+        replay = Replay(recording=recording, tick=tick, close_when_empty=close_when_empty)
+        self.request(ClientMessage(create_room=CreateRoom(room=room, paused=paused, replay=replay)))
+
+    def create_fork(
+        self,
+        room: str,
+        recording: str,
+        *,
+        tick: int | None = None,
+        paused: bool = False,
+        persistent: bool = False,
+    ) -> Reply:
+        """Makes a live room that goes on from the recording, by default from its last tick."""
+        fork = Fork(recording=recording, tick=tick, persistent=persistent)
+        create = CreateRoom(room=room, paused=paused, fork=fork)
+        return self.request(ClientMessage(create_room=create))
 
     def join(
         self,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from orrery.v1 import body_pb2
+from orrery.v1.recording_pb2 import Playback
 from orrery.v1.snapshot_pb2 import AddedForce, AddedJoint, PlainStates, Snapshot
 
 Vec3 = tuple[float, float, float]
@@ -44,6 +45,8 @@ class Mirror:
     def __init__(self) -> None:
         self.tick = 0
         self.paused = False
+        self.playback: Playback | None = None
+        """Only a replay has this."""
         self.bodies: dict[int, Body] = {}
         self.joints: dict[int, AddedJoint] = {}
         self.forces: dict[int, AddedForce] = {}
@@ -54,6 +57,8 @@ class Mirror:
 
     def _apply(self, snapshot: Snapshot) -> None:
         self.tick, self.paused = snapshot.tick, snapshot.paused
+        if snapshot.HasField("playback"):
+            self.playback = snapshot.playback
         if snapshot.keyframe:
             self.bodies.clear()
             self.joints.clear()

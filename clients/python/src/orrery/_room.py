@@ -10,7 +10,8 @@ from orrery._error import Error, from_server
 from orrery._mirror import Mirror
 from orrery.v1 import game_pb2
 from orrery.v1.game_pb2 import Player, RosterEvent
-from orrery.v1.protocol_pb2 import Acknowledge, ClientMessage, Leave, Reply, ServerMessage
+from orrery.v1.protocol_pb2 import (Acknowledge, ClientMessage, Leave, Pause, Reply, Resume, ServerMessage,)
+from orrery.v1.recording_pb2 import Seek, SetRecording, SetSpeed
 from orrery.v1.scene_pb2 import Command
 from orrery.v1.snapshot_pb2 import Event
 
@@ -50,6 +51,7 @@ class Room(Mirror):
         self.info = reply.joined.room
         """As of the join."""
         self.name = self.info.name
+        self.playback = self.info.playback if self.info.HasField("playback") else None
         self.players = {player.user: player for player in reply.joined.roster}
         self._conversation = conversation
         self._update: Update | None = None
@@ -87,6 +89,28 @@ class Room(Mirror):
         text = json.dumps(value, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
         message = game_pb2.GameMessage(type=type, json=text, to=to)
         return self._request(ClientMessage(game_message=message))
+
+    def pause(self) -> None:
+        self._request(ClientMessage(pause=Pause()))
+
+    def resume(self) -> None:
+        self._request(ClientMessage(resume=Resume()))
+
+    def start_recording(self) -> str:
+        """Returns the recording's id. To start one that is being made is no error."""
+        return self._request(ClientMessage(set_recording=SetRecording(on=True))).recording
+
+    def stop_recording(self) -> str | None:
+        """Returns the id of the one that has ended, if any."""
+        return self._request(ClientMessage(set_recording=SetRecording(on=False))).recording or None
+
+    def seek(self, tick: int) -> None:
+        """Shows another tick of a replay's recording. `playback` says when the mirror has it."""
+        self._request(ClientMessage(seek=Seek(tick=tick)))
+
+    def set_speed(self, speed: float) -> None:
+        """Of a replay, from 1/16 to 16."""
+        self._request(ClientMessage(set_speed=SetSpeed(speed=speed)))
 
     def leave(self) -> None:
         """Gives up the seat, if the room and the connection are still there. It never raises."""

@@ -4,7 +4,7 @@ import type { BodyDef, CastRay, CastShape, Command, Interest } from "./generated
 import type { Material, Overlap, Ref, RemovalCause, Role, Scene } from "./generated/scene.js";
 import type { Applied, Body, Contact, Force, Frame, GameMessage, Ground } from "./things.js";
 import type { Hit, Joint, JointState, Overlapped, Player, Pose } from "./things.js";
-import type { RoomInfo, Vec3 } from "./things.js";
+import type { Playback, Recording, RoomInfo, Vec3 } from "./things.js";
 
 export interface Listenable<Events extends Record<keyof Events, unknown[]>> {
     /** Adds a listener, and returns the function that removes it. */
@@ -46,6 +46,24 @@ export interface JoinOptions {
     interpolationDelayMs?: number | undefined;
 }
 
+export interface ReplayOptions {
+    /** Where to start. Default: the recording's first tick. */
+    tick?: number | undefined;
+    /** Hold it there until a resume. Default: false. */
+    paused?: boolean | undefined;
+    /** It closes once it has had no member for this many seconds. Default: never. */
+    closeWhenEmpty?: number | undefined;
+}
+
+export interface ForkOptions {
+    /** It is as it was on reaching this tick. Default: as it was last. */
+    tick?: number | undefined;
+    /** Hold it there until a resume or a step. Default: false. */
+    paused?: boolean | undefined;
+    /** Whether it outlives the server. Default: false. */
+    persistent?: boolean | undefined;
+}
+
 export type ConnectionState = "connected" | "reconnecting" | "closed";
 
 export interface ClientEvents {
@@ -77,6 +95,23 @@ export interface Client extends Listenable<ClientEvents> {
         options?: { paused?: boolean },
     ): Promise<{ warnings: readonly string[] }>;
     closeRoom(name: string): Promise<void>;
+
+    /** The newest first. If there are `more`, ask for those `before` the last one's id. */
+    listRecordings(options?: {
+        room?: string | undefined;
+        before?: string | undefined;
+    }): Promise<{ recordings: Recording[]; more: boolean }>;
+    /** It must have ended. */
+    deleteRecording(recording: string): Promise<void>;
+    /** Makes a read-only room that plays the recording with that id. */
+    createReplay(name: string, recording: string, options?: ReplayOptions): Promise<void>;
+    /** Makes a live room that goes on from a moment of the recording with that id. */
+    createFork(
+        name: string,
+        recording: string,
+        options?: ForkOptions,
+    ): Promise<{ warnings: readonly string[] }>;
+
     /** Resolves once the mirror holds the room. */
     join(options: JoinOptions): Promise<Room>;
     /** Leaves any room, and ends the connection. It never rejects. */
@@ -132,6 +167,8 @@ export interface Room extends Listenable<RoomEvents> {
     /** The earliest tick that a command sent now can be relied on to reach. */
     readonly commandTick: number;
     readonly paused: boolean;
+    /** Undefined unless it is a replay. As of the newest snapshot. */
+    readonly playback: Playback | undefined;
     readonly closed: boolean;
     readonly bodies: ReadonlyMap<number, Body>;
     readonly joints: ReadonlyMap<number, Joint>;
@@ -167,6 +204,14 @@ export interface Room extends Listenable<RoomEvents> {
     pause(): Promise<Applied>;
     resume(): Promise<Applied>;
     step(): Promise<Applied>;
+    /** Gives the recording's id. To start one that is being made is no error. */
+    startRecording(): Promise<string>;
+    /** Gives the id of the one that has ended, if any. */
+    stopRecording(): Promise<string | undefined>;
+    /** Shows another tick of a replay's recording. The mirror follows by the usual events. */
+    seek(tick: number): Promise<void>;
+    /** Of a replay, from 1/16 to 16. */
+    setSpeed(speed: number): Promise<void>;
 
     /** To hit what the player saw, give the drawn `Frame`'s `tick`. */
     castRay(ray: CastRay): Promise<Hit | undefined>;

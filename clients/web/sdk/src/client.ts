@@ -1,10 +1,11 @@
 // A client: its requests, its room, and taking both up again after a drop.
 import { toBinary } from "@bufbuild/protobuf";
 import type { Client, ClientEvents, ConnectionState, ConnectOptions } from "./api.js";
-import type { JoinOptions, LinkStats, Room } from "./api.js";
+import type { ForkOptions, JoinOptions, LinkStats, ReplayOptions, Room } from "./api.js";
 import { Emitter } from "./emitter.js";
 import { OrreryError } from "./error.js";
 import * as pb from "./generated/orrery/v1/protocol_pb.js";
+import { RecordingInfoSchema } from "./generated/orrery/v1/recording_pb.js";
 import { SceneSchema } from "./generated/orrery/v1/scene_pb.js";
 import type { Role, Scene } from "./generated/scene.js";
 import { checkDuration, checkOptions, toMessage, toPlain, wordOf } from "./mapping.js";
@@ -15,7 +16,7 @@ import { encode, wrap, type Incoming } from "./net/wire.js";
 import { Membership } from "./room/membership.js";
 import { JoinedRoom } from "./room/room.js";
 import { parseScene } from "./scene_file.js";
-import type { RoomInfo } from "./things.js";
+import type { Recording, RoomInfo } from "./things.js";
 
 const IDLE_PING_MS = 1000;
 const ROUND_TRIPS_KEPT = 5;
@@ -109,20 +110,42 @@ class Connection implements Client {
         const request = toMessage(pb.CreateRoomSchema, { room: name, ...options });
         request.scene = toMessage(SceneSchema, isFile ? parseScene(scene) : scene);
         const { number } = pb.ClientMessageSchema.field.createRoom;
-        this.#scenesOut++;
-        try {
-            const reply = await this.#ask(
-                wrap(number, toBinary(pb.CreateRoomSchema, request)),
-                false,
-            );
-            return { warnings: reply.warnings };
-        } finally {
-            this.#scenesOut--;
-        }
+        return this.#create(wrap(number, toBinary(pb.CreateRoomSchema, request)));
     }
 
     async closeRoom(name: string): Promise<void> {
         await this.#ask(encode("closeRoom", { room: name }), false);
+    }
+
+    async listRecordings(
+        options: { room?: string | undefined; before?: string | undefined } = {},
+    ): Promise<{ recordings: Recording[]; more: boolean }> {
+        const { result } = await this.#ask(encode("listRecordings", options), true);
+        const { recordings = [], more = false } = result.case === "recordingList" ? result.value : {};
+        return {
+            recordings: recordings.map((each) => toPlain(RecordingInfoSchema, each) as Recording),
+            more,
+        };
+    }
+
+    async deleteRecording(recording: string): Promise<void> {
+        await this.#ask(encode("deleteRecording", { recording }), false);
+    }
+
+    async createReplay(name: string, recording: string, options: ReplayOptions = {}): Promise<void> {
+        checkOptions("createReplay", options, ["tick", "paused", "closeWhenEmpty"]);
+        const { paused, ...rest } = options;
+        await this.#create(encode("createRoom", { room: name, paused, replay: { recording, ...rest } }));
+    }
+
+    async createFork(
+        name: string,
+        recording: string,
+        options: ForkOptions = {},
+    ): Promise<{ warnings: readonly string[] }> {
+        checkOptions("createFork", options, ["tick", "paused", "persistent"]);
+        const { paused, ...rest } = options;
+        return this.#create(encode("createRoom", { room: name, paused, fork: { recording, ...rest } }));
     }
 
     join(options: JoinOptions): Promise<Room> {
@@ -173,6 +196,15 @@ class Connection implements Client {
         return new Promise((accept, refuse) => {
             this.#add({ bytes, repeatable, accept, refuse });
         });
+    }
+
+    async #create(bytes: Uint8Array): Promise<{ warnings: readonly string[] }> {
+        this.#scenesOut++;
+        try {
+            return { warnings: (await this.#ask(bytes, false)).warnings };
+        } finally {
+            this.#scenesOut--;
+        }
     }
 
     #setState(state: ConnectionState, cause?: OrreryError): void {

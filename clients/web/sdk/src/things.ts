@@ -116,6 +116,42 @@ export interface RoomInfo {
     readonly metadata: Readonly<Record<string, string>>;
     /** The template that it was made from. */
     readonly template?: string;
+    /** Whether it outlives the server. */
+    readonly persistent: boolean;
+    /** The id of the recording that it is making or, as a replay, playing. */
+    readonly recording?: string;
+    /** Only a replay has this. */
+    readonly playback?: Playback;
+    /** The seconds by which its spectators are held behind. */
+    readonly spectatorDelay: number;
+}
+
+/** One stretch of a room's life. */
+export interface Recording {
+    /** Ids sort in order of starting. */
+    readonly id: string;
+    /** The name that the room had. */
+    readonly room: string;
+    /** As `Date` counts it. */
+    readonly startTimeMs: number;
+    readonly tickRate: number;
+    readonly firstTick: number;
+    readonly lastTick: number;
+    /** What it takes in storage. */
+    readonly bytes: number;
+    /** Whether the room is still adding to it. */
+    readonly live: boolean;
+}
+
+/** How a replay stands. Its room's own `tick` never goes back, whatever is sought. */
+export interface Playback {
+    /** The tick of the recording that is shown. */
+    readonly tick: number;
+    readonly firstTick: number;
+    /** Here the room pauses. */
+    readonly lastTick: number;
+    /** 1 is as it was recorded. */
+    readonly speed: number;
 }
 
 /** What a request did. */

@@ -33,7 +33,10 @@ typedef enum orr_client_status {
     ORR_CLIENT_SEAT_LOST = 23, ///< Its grace ran out, or another connection took it.
     ORR_CLIENT_REFUSED = 24,   ///< The room's rules said no.
     ORR_CLIENT_NO_SUCH_TEMPLATE = 25,
-    ORR_CLIENT_FORGOTTEN = 26, ///< After a drop, the server no longer knows how it answered.
+    ORR_CLIENT_FORGOTTEN = 26,   ///< After a drop, the server no longer knows how it answered.
+    ORR_CLIENT_STORAGE = 27,     ///< Storage is failing, or what it holds is damaged.
+    ORR_CLIENT_NOT_DURABLE = 28, ///< The request has applied, but a crash now would lose it.
+    ORR_CLIENT_NO_SUCH_RECORDING = 29,
     /// For a request: no reply came, so it may or may not have applied.
     ORR_CLIENT_CONNECTION_LOST = 1000,
     ORR_CLIENT_UNKNOWN_ERROR = 1001, ///< The server gave no code.
@@ -184,7 +187,7 @@ typedef struct orr_client_event {
     /// For a query. A cast has the nearest or none, and an overlap's are in order of shape.
     const orr_client_hit *const *hits;
     size_t hit_count;
-    /// Whether an overlap found more than `max_hits`.
+    /// Whether an overlap found more than `max_hits`, or there are older recordings.
     bool truncated;
     const orr_client_joint_state *joint_state;
     /// For people: where a scene or a command was taken other than as it was written.
@@ -208,6 +211,14 @@ typedef struct orr_client_event {
 
     // For the roster, the game's state and its messages.
     const char *user, *key, *type, *json;
+
+    /// For a reply: the id of the recording that was started or ended.
+    const char *recording;
+    /// For a list of recordings.
+    const orr_client_recording *const *recordings;
+    size_t recording_count;
+    /// For a snapshot of a replay.
+    const orr_client_playback *playback;
 } orr_client_event;
 
 /// Returns the next event, valid until the next poll, or null if there is none yet. The mirror

@@ -6,6 +6,7 @@
 #define ORRERY_CLIENT_MIRROR_H
 
 #include <orrery/client/core.h>
+#include <orrery/client/recording.h>
 
 // In these enums, a newer server may send values that are not listed.
 
@@ -92,6 +93,14 @@ typedef struct orr_client_room {
     /// Its scene's.
     const struct orr_client_entry *metadata;
     size_t metadata_count;
+    /// Whether it outlives the server.
+    bool persistent;
+    /// The id of the recording that it is making or, as a replay, playing. Null if there is none.
+    const char *recording;
+    /// Null unless it is a replay.
+    const orr_client_playback *playback;
+    /// How far its spectators are held behind.
+    double spectator_delay_s;
 } orr_client_room;
 
 /// This struct never grows.
@@ -101,7 +110,8 @@ typedef struct orr_client_pose {
 } orr_client_pose;
 
 typedef struct orr_client_body {
-    /// Never reused within a room. A body that leaves the view comes back with the same one.
+    /// A body that leaves the view comes back with the same one. No other takes it, unless a crash
+    /// of the server has undone this body's spawn.
     uint32_t id;
     orr_client_motion motion;
     /// Null if it has none, as for shapes and joints.

@@ -29,6 +29,11 @@ typedef enum orr_client_request_kind {
     ORR_CLIENT_REQUEST_SET_INTEREST = 17,
     ORR_CLIENT_REQUEST_GAME_MESSAGE = 18,
     ORR_CLIENT_REQUEST_GET_GAME_STATE = 19,
+    ORR_CLIENT_REQUEST_SET_RECORDING = 20,
+    ORR_CLIENT_REQUEST_LIST_RECORDINGS = 21,
+    ORR_CLIENT_REQUEST_DELETE_RECORDING = 22,
+    ORR_CLIENT_REQUEST_SEEK = 23,
+    ORR_CLIENT_REQUEST_SET_SPEED = 24,
 } orr_client_request_kind;
 
 /// Why the last request that returned 0 did, such as a mistake in its JSON with the place.

@@ -3,11 +3,12 @@
 import type { RoomEvents } from "../api.js";
 import type { Emitter } from "../emitter.js";
 import * as game from "../generated/orrery/v1/game_pb.js";
+import { PlaybackSchema } from "../generated/orrery/v1/recording_pb.js";
 import * as pb from "../generated/orrery/v1/snapshot_pb.js";
 import type { RemovalCause } from "../generated/scene.js";
 import { toPlain, wordOf } from "../mapping.js";
 import type { SplitSnapshot } from "../net/wire.js";
-import type { Force, Frame, Joint, Player, RoomInfo } from "../things.js";
+import type { Force, Frame, Joint, Playback, Player, RoomInfo } from "../things.js";
 import type { Tracker } from "../time/tracker.js";
 import { descriptionOf, MirrorBody, shapeOf, type States } from "./body.js";
 import { Touching } from "./touching.js";
@@ -26,7 +27,7 @@ function forceOf(added: pb.AddedForce): Force {
     return { id: added.id, ...force };
 }
 
-/** A room that was made again under its old name uses the same ids for other bodies. */
+/** An id goes to another body in a room that is made again, or whose spawn a crash has undone. */
 function isSameBody(held: MirrorBody, { body, firstShapeId }: pb.AddedBody): boolean {
     return (
         (held.name ?? "") === body?.name &&
@@ -42,6 +43,7 @@ function missing(held: ReadonlyMap<number, unknown>, listed: { id: number }[]): 
 
 export class Mirror {
     paused = false;
+    playback: Playback | undefined;
     readonly bodies = new Map<number, MirrorBody>();
     readonly bodiesByName = new Map<string, MirrorBody>();
     readonly joints = new Map<number, Joint>();
@@ -90,6 +92,7 @@ export class Mirror {
         for (const user of this.players.keys()) if (!users.has(user)) this.#removePlayer(user);
         for (const { user, away } of roster) this.#setPlayer(user, away);
         this.#setPaused(info.state === "paused");
+        this.playback = info.playback;
     }
 
     changeRoster({ change, user }: game.RosterEvent): void {
@@ -118,6 +121,7 @@ export class Mirror {
         this.#takeEvents(snapshot);
         for (const { key, json } of snapshot.gameState) this.#setState(key, json);
         this.#setPaused(snapshot.paused);
+        this.playback = snapshot.playback && (toPlain(PlaybackSchema, snapshot.playback) as Playback);
         this.events.hold("snapshot", this.tick);
     }
 

@@ -9,7 +9,7 @@ import type { Material, Overlap, Ref, Role } from "../generated/scene.js";
 import { checkOptions, invalid, toPlain } from "../mapping.js";
 import { encode } from "../net/wire.js";
 import type { Applied, Body, Force, Frame, Ground, Hit, Joint, JointState } from "../things.js";
-import type { Overlapped, Player, Pose, RoomInfo, Vec3 } from "../things.js";
+import type { Overlapped, Playback, Player, Pose, RoomInfo, Vec3 } from "../things.js";
 import type { Membership } from "./membership.js";
 
 function jsonOf(value: unknown): string | undefined {
@@ -74,6 +74,10 @@ export class JoinedRoom implements Room {
 
     get paused(): boolean {
         return this.#membership.mirror.paused;
+    }
+
+    get playback(): Playback | undefined {
+        return this.#membership.mirror.playback;
     }
 
     get closed(): boolean {
@@ -171,37 +175,55 @@ export class JoinedRoom implements Room {
         return this.#change("step", {});
     }
 
+    async startRecording(): Promise<string> {
+        const recording = await this.#setRecording(true);
+        if (!recording) throw new OrreryError("protocol", "the server named no recording");
+        return recording;
+    }
+
+    stopRecording(): Promise<string | undefined> {
+        return this.#setRecording(false);
+    }
+
+    async seek(tick: number): Promise<void> {
+        await this.#repeatable("seek", { tick });
+    }
+
+    async setSpeed(speed: number): Promise<void> {
+        await this.#repeatable("setSpeed", { speed });
+    }
+
     async castRay(ray: CastRay): Promise<Hit | undefined> {
-        return hitsOf(await this.#read("castRay", ray)).hits[0];
+        return hitsOf(await this.#repeatable("castRay", ray)).hits[0];
     }
 
     async castShape(cast: CastShape): Promise<Hit | undefined> {
-        return hitsOf(await this.#read("castShape", cast)).hits[0];
+        return hitsOf(await this.#repeatable("castShape", cast)).hits[0];
     }
 
     async overlap(overlap: Overlap): Promise<{ hits: Overlapped[]; truncated: boolean }> {
-        return hitsOf(await this.#read("overlap", overlap));
+        return hitsOf(await this.#repeatable("overlap", overlap));
     }
 
     async getJoint(joint: Ref): Promise<JointState> {
-        const { result } = await this.#read("getJoint", { joint });
+        const { result } = await this.#repeatable("getJoint", { joint });
         return toPlain(query.JointStateSchema, result.value as query.JointState) as JointState;
     }
 
     async getGround(character: Ref): Promise<Ground | undefined> {
-        const { result } = await this.#read("getGround", { body: character });
+        const { result } = await this.#repeatable("getGround", { body: character });
         if (result.case !== "ground" || result.value.body === 0) return undefined;
         return toPlain(query.GroundSchema, result.value) as Ground;
     }
 
     async getGameState(options: { hidden?: boolean } = {}): Promise<Map<string, unknown>> {
-        const { result } = await this.#read("getGameState", options);
+        const { result } = await this.#repeatable("getGameState", options);
         const entries = result.case === "gameState" ? result.value.entries : [];
         return new Map(entries.map(({ key, json }) => [key, JSON.parse(json)]));
     }
 
     async listMaterials(): Promise<Material[]> {
-        const { result } = await this.#read("listMaterials", {});
+        const { result } = await this.#repeatable("listMaterials", {});
         const materials = result.case === "materialList" ? result.value.materials : [];
         return materials.map((material) => toPlain(MaterialSchema, material) as Material);
     }
@@ -221,7 +243,12 @@ export class JoinedRoom implements Room {
         return this.#membership.leave();
     }
 
-    async #read(...request: Parameters<typeof encode>): Promise<Reply> {
+    async #setRecording(on: boolean): Promise<string | undefined> {
+        const { result } = await this.#repeatable("setRecording", { on });
+        return (result.case === "recording" && result.value) || undefined;
+    }
+
+    async #repeatable(...request: Parameters<typeof encode>): Promise<Reply> {
         return this.#membership.ask(encode(...request), true).reply;
     }
 
