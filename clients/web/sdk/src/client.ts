@@ -121,7 +121,8 @@ class Connection implements Client {
         options: { room?: string | undefined; before?: string | undefined } = {},
     ): Promise<{ recordings: Recording[]; more: boolean }> {
         const { result } = await this.#ask(encode("listRecordings", options), true);
-        const { recordings = [], more = false } = result.case === "recordingList" ? result.value : {};
+        const { recordings = [], more = false } =
+            result.case === "recordingList" ? result.value : {};
         return {
             recordings: recordings.map((each) => toPlain(RecordingInfoSchema, each) as Recording),
             more,
@@ -132,10 +133,16 @@ class Connection implements Client {
         await this.#ask(encode("deleteRecording", { recording }), false);
     }
 
-    async createReplay(name: string, recording: string, options: ReplayOptions = {}): Promise<void> {
+    async createReplay(
+        name: string,
+        recording: string,
+        options: ReplayOptions = {},
+    ): Promise<void> {
         checkOptions("createReplay", options, ["tick", "paused", "closeWhenEmpty"]);
         const { paused, ...rest } = options;
-        await this.#create(encode("createRoom", { room: name, paused, replay: { recording, ...rest } }));
+        await this.#create(
+            encode("createRoom", { room: name, paused, replay: { recording, ...rest } }),
+        );
     }
 
     async createFork(
@@ -145,7 +152,9 @@ class Connection implements Client {
     ): Promise<{ warnings: readonly string[] }> {
         checkOptions("createFork", options, ["tick", "paused", "persistent"]);
         const { paused, ...rest } = options;
-        return this.#create(encode("createRoom", { room: name, paused, fork: { recording, ...rest } }));
+        return this.#create(
+            encode("createRoom", { room: name, paused, fork: { recording, ...rest } }),
+        );
     }
 
     join(options: JoinOptions): Promise<Room> {

@@ -2,6 +2,7 @@
 export interface Place {
     room?: string | undefined;
     template?: string | undefined;
+    recording?: string | undefined;
     spectate?: boolean;
     lobby?: boolean;
 }
@@ -12,16 +13,18 @@ export function readPlace(): Place {
     return {
         room: text("room"),
         template: text("template"),
+        recording: text("recording"),
         spectate: fields.has("spectate"),
         lobby: fields.has("lobby"),
     };
 }
 
-export function fragmentOf({ room, template, spectate, lobby }: Place): string {
+export function fragmentOf({ room, template, recording, spectate, lobby }: Place): string {
     const parts = [
         lobby && "lobby",
         room && `room=${encodeURIComponent(room)}`,
         template && `template=${encodeURIComponent(template)}`,
+        recording && `recording=${encodeURIComponent(recording)}`,
         spectate && "spectate",
     ];
     return `#${parts.filter(Boolean).join("&")}`;

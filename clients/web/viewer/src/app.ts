@@ -6,6 +6,7 @@ import { find } from "./dom.js";
 import { Identity } from "./identity.js";
 import { showLobby } from "./lobby.js";
 import { complain, showLinkState, toast } from "./notices.js";
+import { openReplay } from "./recordings.js";
 import { Stage } from "./stage/stage.js";
 import { acceptScenes } from "./upload.js";
 import { startVisit } from "./visit.js";
@@ -65,7 +66,9 @@ export class App {
         this.room = undefined;
         const client = await this.connection();
         const place = await settle(asked, client);
-        const { room, template, spectate } = place;
+        const { template, recording, spectate } = place;
+        const opens = recording && !place.lobby;
+        const room = opens ? await openReplay(client, recording, place) : place.room;
         const role = spectate ? "spectator" : undefined;
         if (!place.lobby) this.room = await client.join({ room, template, role, velocities: true });
         if (signal.aborted) return;
@@ -80,8 +83,8 @@ export class App {
     }
 
     private enter(client: Client, room: Room, place: Place, signal: AbortSignal): void {
-        // With its template, a reload finds the game again even if the room has closed meanwhile.
-        const here = { room: room.name, template: place.template, spectate: place.spectate };
+        // With its template or its recording, a reload makes the room again if it has closed.
+        const here = { ...place, room: room.name };
         showPlace(here);
         const { stage } = this;
         startVisit({ client, room, stage, signal }, () => this.dial());
@@ -144,7 +147,7 @@ export class App {
 
 /** The bare address leads to the tower, or to a server's only room, or else to the lobby. */
 async function settle(place: Place, client: Client): Promise<Place> {
-    if (place.lobby === true || (place.room ?? place.template)) return place;
+    if (place.lobby === true || (place.room ?? place.template ?? place.recording)) return place;
     const { rooms, templates } = await client.list();
     const only = rooms.length === 1 && templates.length === 0 ? rooms[0] : undefined;
     const room = (rooms.find(({ name }) => name === FIRST_ROOM) ?? only)?.name;

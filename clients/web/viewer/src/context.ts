@@ -25,6 +25,11 @@ export function onClick({ signal }: Context, id: string, action: () => void): vo
     find(id).addEventListener("click", action, { signal });
 }
 
+/** Whether the page may change the room's world. */
+export function plays(room: Room): boolean {
+    return room.role !== "spectator" && !room.playback;
+}
+
 export function isBallGame(room: Room): boolean {
     return room.info.metadata.game === "ball";
 }

@@ -1,4 +1,4 @@
-// The dialogs that ask for a token and offer a spectator's link.
+// The dialogs that ask for a token or a confirmation, and that offer a spectator's link.
 import { spectatorLink } from "./address.js";
 import { fill, find } from "./dom.js";
 import { openDialog, toast } from "./notices.js";
@@ -27,6 +27,20 @@ export function askForToken(problem: string): void {
     shown.hidden = !problem;
     fill(shown, problem);
     openDialog("token-dialog");
+}
+
+/** Calls `action` if the user presses the button that has the `verb`. */
+export function confirmFirst(
+    question: string,
+    consequence: string,
+    verb: string,
+    action: () => void,
+): void {
+    fill(find("confirm-title"), question);
+    fill(find("consequence"), consequence);
+    fill(find("confirm"), verb);
+    find("confirm").onclick = action;
+    openDialog("confirm-dialog");
 }
 
 export function offerLink(room: string): void {

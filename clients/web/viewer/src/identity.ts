@@ -31,7 +31,7 @@ export class Identity {
 }
 
 // A browser that blocks cookies throws here.
-function storage(): Storage | undefined {
+export function storage(): Storage | undefined {
     try {
         return sessionStorage;
     } catch {

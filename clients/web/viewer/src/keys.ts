@@ -17,8 +17,14 @@ export class Keys {
 
     /** `key` is as `KeyboardEvent.key` has it. */
     bind(key: string, meaning: string, action: () => void): void {
-        this.actions.set(key.toLowerCase(), action);
-        this.describe(key, meaning);
+        this.bindAll(key, meaning, { [key]: action });
+    }
+
+    /** They share one line of the help, which calls them `keys`. */
+    bindAll(keys: string, meaning: string, actions: Record<string, () => void>): void {
+        for (const [key, action] of Object.entries(actions))
+            this.actions.set(key.toLowerCase(), action);
+        this.describe(keys, meaning);
     }
 
     describe(keys: string, meaning: string): void {
@@ -32,6 +38,7 @@ export function isForTheRoom(event: KeyboardEvent): boolean {
     const { target, key } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return false;
     if (!(target instanceof Element)) return true;
+    if (target.matches("[type=range]")) return !/^(Arrow|Page|Home|End)/.test(key);
     if (target.closest("dialog, input")) return false;
     if (target.closest("aside") && key.startsWith("Arrow")) return false;
     return !(target.closest("button, a") && (key === "Enter" || key === " "));

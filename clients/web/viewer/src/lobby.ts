@@ -1,13 +1,15 @@
-// The list of live rooms and of games to start, kept up to date.
+// The list of live rooms, of games to start and of recordings, kept up to date.
 import type { Client, RoomInfo } from "@orrery/client";
-import { fragmentOf, type Place, readPlace } from "./address.js";
+import { readPlace } from "./address.js";
+import { link, MAX_CARDS, remover, showCards } from "./cards.js";
 import { fill, find, make, repeat } from "./dom.js";
 import type { Identity } from "./identity.js";
 import { complain } from "./notices.js";
+import { forgetOwnRoom, isOwnRoom } from "./own_rooms.js";
+import { showRecordings } from "./recordings.js";
 import { codeOf, count } from "./words.js";
 
 const REFRESH_MS = 2000;
-const MAX_CARDS = 200;
 const SYSTEMS = { rigid: "Rigid", particles: "Particles", planar: "Planar" };
 const STATES = { running: "Moving", parked: "At rest", paused: "Paused", overloaded: "Overloaded" };
 
@@ -29,7 +31,13 @@ export function showLobby(client: Client, identity: Identity, signal: AbortSigna
         find("visit").hidden = false;
     });
 
-    const refresh = async () => {
+    find("recorded").hidden = true;
+    keepUpToDate(client, spectate, signal);
+}
+
+function keepUpToDate(client: Client, spectate: boolean, signal: AbortSignal): void {
+    let hasRecordings = client.role === "admin" && !spectate;
+    const update = async () => {
         const { rooms, templates } = await client.list();
         find("games").hidden = spectate || templates.length === 0;
         showCards(
@@ -38,47 +46,48 @@ export function showLobby(client: Client, identity: Identity, signal: AbortSigna
         );
         showCards(
             find("rooms"),
-            rooms.slice(0, MAX_CARDS).map((room) => roomCard(room, spectate)),
+            rooms.slice(0, MAX_CARDS).map((room) => roomCard(room, spectate, close)),
         );
         const cut = rooms.length > MAX_CARDS ? `The first ${MAX_CARDS} of ${rooms.length}.` : "";
         fill(find("room-count"), rooms.length === 0 ? "There are none yet." : cut);
+        if (hasRecordings && !signal.aborted) hasRecordings = await showRecordings(client, refresh);
     };
-    repeat(REFRESH_MS, signal, () => {
-        if (client.state !== "connected") return;
-        refresh().catch((error: unknown) => {
+    const refresh = () => {
+        if (client.state !== "connected" || signal.aborted) return;
+        update().catch((error: unknown) => {
             if (codeOf(error) !== "connection_lost") complain(error);
         });
-    });
+    };
+    const close = async (room: string) => {
+        await client.closeRoom(room);
+        forgetOwnRoom(room);
+        refresh();
+    };
+    // The buttons of old cards belong to the client of their day.
+    for (const id of ["rooms", "recordings"]) find(id).replaceChildren();
+    repeat(REFRESH_MS, signal, refresh);
 }
 
-/** A card that stays keeps its links, and with them the focus and any click under way. */
-function showCards(list: HTMLElement, cards: HTMLElement[]): void {
-    const keyOf = (card: Element) => card.querySelector("a")?.hash;
-    const keys = new Set(cards.map(keyOf));
-    for (const old of [...list.children]) {
-        if (!keys.has(keyOf(old))) old.remove();
-    }
-    cards.forEach((card, i) => {
-        const old = list.children.item(i);
-        if (old && keyOf(old) === keyOf(card)) fill(old, ...card.childNodes);
-        else list.insertBefore(card, old);
-    });
-}
-
-function link(place: Place, className: string, text: string): HTMLAnchorElement {
-    return Object.assign(make("a", className, text), { href: fragmentOf(place) });
-}
-
-function roomCard(room: RoomInfo, spectate: boolean): HTMLElement {
+function roomCard(
+    room: RoomInfo,
+    spectate: boolean,
+    close: (room: string) => Promise<void>,
+): HTMLElement {
     const { name, players, capacity, spectators } = room;
     const facts = [SYSTEMS[room.system], count(room.bodies, "body", "bodies")];
     if (capacity !== undefined) facts.push(`${players} of ${count(capacity, "player")}`);
     else if (players > 0) facts.push(count(players, "player"));
     if (spectators > 0) facts.push(`${spectators} watching`);
+    if (room.playback) facts.push("Replay");
+    else if (room.recording) facts.push("Recording");
+    if (room.persistent) facts.push("Persistent");
 
-    const watch = link({ room: name, spectate: true }, "watch", "Watch");
+    const watch = link({ room: name, spectate: true }, "action", "Watch");
     watch.setAttribute("aria-label", `Watch ${name}`);
     watch.hidden = spectate;
+    const consequence = "Everybody in it has to leave, and it cannot be brought back.";
+    const closer = remover("Close", `“${name}”`, consequence, () => close(name));
+    closer.hidden = spectate || !isOwnRoom(name);
     return make(
         "li",
         "card",
@@ -86,7 +95,7 @@ function roomCard(room: RoomInfo, spectate: boolean): HTMLElement {
         make("span", `state ${room.state}`, STATES[room.state]),
         make("p", "description", room.metadata.description ?? ""),
         make("p", "facts", facts.join(" · ")),
-        watch,
+        make("div", "actions", closer, watch),
     );
 }
 

@@ -3,6 +3,7 @@ import { readPlace } from "./address.js";
 import { find } from "./dom.js";
 import type { Identity } from "./identity.js";
 import { report, toast } from "./notices.js";
+import { noteOwnRoom } from "./own_rooms.js";
 
 const MAX_NAME_CHARACTERS = 40;
 const MAX_NAMESAKES = 20;
@@ -63,6 +64,7 @@ async function makeRoom(file: File, token: string | undefined): Promise<string> 
         const { message, warnings = [] } = (await response.json().catch(() => ({}))) as Answer;
         if (!response.ok) throw new Error(message ?? `The server answered ${response.status}.`);
         if (warnings.length > 0) report(`${file.name} has warnings`, warnings.join("\n"));
+        noteOwnRoom(name);
         return name;
     }
 }

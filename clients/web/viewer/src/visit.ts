@@ -1,23 +1,26 @@
 // One stay in a room: puts the picture, the panels and the controls together, and draws frames.
 import type { Client } from "@orrery/client";
-import { type Context, hasTouch, isBallGame, listen, onClick } from "./context.js";
+import { type Context, hasTouch, isBallGame, listen, onClick, plays } from "./context.js";
 import { offerLink } from "./dialogs.js";
 import { fill, find } from "./dom.js";
 import { Keys } from "./keys.js";
 import { openDialog } from "./notices.js";
 import { Details } from "./panels/details.js";
 import { showScore } from "./panels/score.js";
+import { adminOf } from "./play/admin.js";
 import { Hand } from "./play/hand.js";
+import { offerRecording } from "./play/record.js";
+import { Scrubber } from "./play/scrubber.js";
 import { Steering } from "./play/steering.js";
 import { offerTimeControls } from "./play/time.js";
 import { Selection } from "./selection.js";
+import { figure } from "./words.js";
 
 const HINT_MS = 6000;
 
 /** `dial` opens another connection as the same user. */
 export function startVisit(context: Context, dial: () => Promise<Client>): void {
     const { room, stage, signal } = context;
-    const plays = room.role !== "spectator";
     stage?.show(room);
     showFurniture(context);
 
@@ -25,8 +28,8 @@ export function startVisit(context: Context, dial: () => Promise<Client>): void 
     const selection = new Selection(context, keys);
     const details = new Details(context, selection, keys);
     const hand = new Hand(context, selection, details, keys);
-    const steering = plays ? new Steering(context, selection, hand, keys) : undefined;
-    if (plays) offerTimeControls(context, keys, dial);
+    const steering = plays(room) ? new Steering(context, selection, hand, keys) : undefined;
+    offerTime(context, keys, dial);
     showScore(context);
     showHint(context, steering?.hasCharacter ?? false);
     keepClearOfPanels(context);
@@ -53,20 +56,43 @@ export function startVisit(context: Context, dial: () => Promise<Client>): void 
     Object.assign(window, { orrery: { client: context.client, room, stage } });
 }
 
+function offerTime(context: Context, keys: Keys, dial: () => Promise<Client>): void {
+    const { client, room } = context;
+    const asAdmin = room.role === "spectator" ? undefined : adminOf(context, dial);
+    const isAdmin = client.role === "admin";
+    if (room.playback) {
+        new Scrubber(context, room.playback, keys, isAdmin ? asAdmin : undefined);
+    } else if (asAdmin) {
+        offerTimeControls(context, keys, asAdmin);
+        if (isAdmin) void offerRecording(context, keys, asAdmin);
+    }
+}
+
+function showBadges(context: Context): void {
+    const { room } = context;
+    const watches = room.role === "spectator";
+    const delayS = watches && !room.playback ? room.info.spectatorDelay : 0;
+    find("watching").hidden = !watches || delayS > 0;
+    find("delayed").hidden = delayS === 0;
+    fill(find("delayed"), `${figure(delayS)} s behind`);
+    // A replay's own bar shows that it is paused.
+    const showPaused = () => (find("paused").hidden = !room.paused || room.playback !== undefined);
+    showPaused();
+    listen(context, "paused", showPaused);
+}
+
 function showFurniture(context: Context): void {
     const { room, stage, signal } = context;
     const watches = room.role === "spectator";
     document.title = `${room.name} · Orrery`;
     fill(find("room-name"), room.name);
     find("to-lobby", HTMLAnchorElement).hash = watches ? "lobby&spectate" : "lobby";
-    find("watching").hidden = !watches;
-    find("dock").hidden = watches;
-    find("pad").hidden = true;
+    find("dock").hidden = !plays(room);
+    find("pad").hidden = find("scrubber").hidden = find("record").hidden = true;
     find("no-picture").hidden = stage !== undefined;
     find("cameras").hidden = stage === undefined;
     find("bar").hidden = find("foot").hidden = false;
-    find("paused").hidden = !room.paused;
-    listen(context, "paused", (paused) => (find("paused").hidden = !paused));
+    showBadges(context);
 
     const canvas = find("canvas");
     canvas.focus();
@@ -88,7 +114,7 @@ function showFurniture(context: Context): void {
 
 function hintFor({ room }: Context, steers: boolean): string {
     const [touch, click] = hasTouch() ? [true, "Tap"] : [false, "Click"];
-    if (room.role === "spectator") return `Drag to look around. ${click} a body to inspect it.`;
+    if (!plays(room)) return `Drag to look around. ${click} a body to inspect it.`;
     if (isBallGame(room)) {
         return touch ? "Run at the ball and kick it." : "WASD to run, Space to jump, E to kick.";
     }

@@ -9,6 +9,7 @@ const SENTENCES: Partial<Record<ErrorCode, string>> = {
     room_closed: "The room has been closed.",
     room_full: "That room is full. You can still watch it.",
     no_such_body: "That body has gone.",
+    no_such_recording: "There is no such recording. It may have been deleted.",
     shutting_down: "The server is stopping.",
 };
 
@@ -17,6 +18,8 @@ const OPENINGS: Partial<Record<ErrorCode, string>> = {
     refused: "The game's rules refused that",
     limit: "That is over a limit",
     room_failed: "The room has failed",
+    storage: "The server's storage is in trouble",
+    not_durable: "That has happened, but could not be saved",
 };
 
 export function codeOf(error: unknown): ErrorCode | undefined {
@@ -42,6 +45,21 @@ export function capitalise(text: string): string {
 
 export function count(number: number, one: string, many = `${one}s`): string {
     return `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
+}
+
+/** `1:05`, or from an hour on `1:01:05`. It is rounded down. */
+export function clockTime(seconds: number, decimals = 0): string {
+    const scale = 10 ** decimals;
+    const parts = Math.floor(seconds * scale);
+    const minutes = Math.floor(parts / (60 * scale));
+    const rest = ((parts % (60 * scale)) / scale).toFixed(decimals).replace(/^\d\b/, "0$&");
+    if (minutes < 60) return `${minutes}:${rest}`;
+    return `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}:${rest}`;
+}
+
+export function size(bytes: number): string {
+    if (bytes >= 1e9) return `${figure(bytes / 1e9)} GB`;
+    return bytes >= 1e6 ? `${figure(bytes / 1e6)} MB` : `${figure(bytes / 1e3)} kB`;
 }
 
 /** To three significant digits. */

@@ -121,7 +121,8 @@ export class Mirror {
         this.#takeEvents(snapshot);
         for (const { key, json } of snapshot.gameState) this.#setState(key, json);
         this.#setPaused(snapshot.paused);
-        this.playback = snapshot.playback && (toPlain(PlaybackSchema, snapshot.playback) as Playback);
+        this.playback =
+            snapshot.playback && (toPlain(PlaybackSchema, snapshot.playback) as Playback);
         this.events.hold("snapshot", this.tick);
     }
 

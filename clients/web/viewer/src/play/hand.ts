@@ -1,7 +1,7 @@
 // What the pointer does in the picture: a click uses the chosen tool, and a drag flicks a body.
 import type { Body } from "@orrery/client";
 import { Vector3 } from "three";
-import { type Context, isBallGame, onClick } from "../context.js";
+import { type Context, isBallGame, onClick, plays } from "../context.js";
 import { fill, find, icon, setPressed, terms } from "../dom.js";
 import type { Keys } from "../keys.js";
 import { complain } from "../notices.js";
@@ -61,7 +61,7 @@ export class Hand {
         keys: Keys,
     ) {
         const { room, stage, signal } = context;
-        this.acts = room.role !== "spectator" && !isBallGame(room);
+        this.acts = plays(room) && !isBallGame(room);
         this.flicker = new Flicker(room);
         this.missiles = this.acts && stage ? new Missiles(room, stage) : undefined;
         find("tools").hidden = !this.missiles;
@@ -206,7 +206,7 @@ export class Hand {
             const body = hit?.body?.shapes.some(({ plane }) => plane) ? undefined : hit?.body;
             this.selection.select(body);
             // In a match, a thumb that misses the stick must not bring a panel over it.
-            if (body && (this.acts || room.role === "spectator")) this.details.setOpen(true);
+            if (body && (this.acts || !plays(room))) this.details.setOpen(true);
             return;
         }
         const { clientX: x, clientY: y } = event;
