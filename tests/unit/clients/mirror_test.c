@@ -262,8 +262,9 @@ static void a_changed_shape_has_an_event_even_if_only_a_keyframe_shows_it(void *
 
     say(client,
         "{'snapshot':{'tick':9,'keyframe':true,'added_bodies':["
-        "{'id':1,'first_shape_id':1,'body':{'shapes':[{'plane':{}}]}},"
-        "{'id':4,'first_shape_id':8,'body':{'shapes':[{'ellipsoid':{'radii':[1,2,3]}},"
+        "{'id':1,'first_shape_id':1,'body':{'motion':'static','shapes':[{'plane':{}}]}},"
+        "{'id':4,'first_shape_id':8,'body':{'name':'lámpa','shapes':["
+        "{'ellipsoid':{'radii':[1,2,3]}},"
         "{'box':{'half_extents':[1,2,3]},'position':[0,-2,0]},{'sphere':{'radius':7}}]}}]}}");
     assert_near(expect_event(client, ORR_CLIENT_EVENT_SHAPE_CHANGED)->shape->radius, 7, 0);
     expect_event(client, ORR_CLIENT_EVENT_SNAPSHOT);

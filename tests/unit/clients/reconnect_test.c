@@ -96,6 +96,36 @@ static void a_seat_is_taken_back_with_the_original_numbers(void **state)
     orr_client_destroy(client);
 }
 
+static void a_command_is_resent_until_answered_though_a_crash_undoes_what_was_shown(void **state)
+{
+    (void)state;
+    orr_client *client = client_in_room(ORR_CLIENT_ROLE_PLAYER);
+    orr_client_spawn(client, "{\"name\": \"mine\"}");
+    hear(client);
+    say(client, "{'applied':{'sequence':2,'tick':89}}");
+    say(client, "{'snapshot':{'tick':90,'keyframe':true,'added_bodies':["
+                "{'id':1,'body':{'name':'crate'}},{'id':2,'body':{'name':'mine'}}]}}");
+    drain(client);
+    const orr_client_body *crate = orr_client_find_body(client, orr_client_by_id(1));
+    drop(client);
+    redial(client);
+    say(client, "{'reply':{'sequence':1,'joined':{" ROOM ",'seat':'key'}}}");
+    drain(client);
+    assert_string_equal(hear(client),
+                        "{'sequence':2,'command':{'spawn':{'name':'mine','shapes':[]}}}\n");
+
+    say(client, "{'snapshot':{'tick':40,'keyframe':true,'added_bodies':["
+                "{'id':1,'body':{'name':'crate'}},{'id':2,'body':{'name':'theirs'}}]}}");
+    assert_string_equal(expect_event(client, ORR_CLIENT_EVENT_BODY_REMOVED)->body->name, "mine");
+    assert_string_equal(expect_event(client, ORR_CLIENT_EVENT_BODY_ADDED)->body->name, "theirs");
+    assert_int_equal(expect_event(client, ORR_CLIENT_EVENT_SNAPSHOT)->tick, 40);
+    assert_ptr_equal(orr_client_find_body(client, orr_client_by_id(1)), crate);
+    assert_near(orr_client_render_tick(client, clock_us), 40, 0);
+    say(client, "{'reply':{'sequence':2,'error':{'code':'not_durable'}}}");
+    expect_reply(client, 2, ORR_CLIENT_NOT_DURABLE);
+    orr_client_destroy(client);
+}
+
 static void waits_double_with_jitter_until_the_client_gives_up(void **state)
 {
     (void)state;
@@ -326,6 +356,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_seat_is_taken_back_with_the_original_numbers),
+        cmocka_unit_test(a_command_is_resent_until_answered_though_a_crash_undoes_what_was_shown),
         cmocka_unit_test(waits_double_with_jitter_until_the_client_gives_up),
         cmocka_unit_test(a_silent_link_is_noticed_in_seconds_but_the_programs_own_stall_is_not),
         cmocka_unit_test(a_lost_seat_leaves_sent_commands_in_doubt_and_sends_none_again),

@@ -7,7 +7,16 @@ from orrery._conversation import Conversation
 from orrery._error import Error
 from orrery._room import Room
 from orrery.v1.interest_pb2 import Interest
-from orrery.v1.protocol_pb2 import (ClientMessage, CreateRoom, Hello, Join, ListRooms, Reply, RoomList, Welcome,)
+from orrery.v1.protocol_pb2 import (
+    ClientMessage,
+    CreateRoom,
+    Hello,
+    Join,
+    ListRooms,
+    Reply,
+    RoomList,
+    Welcome,
+)
 from orrery.v1.recording_pb2 import DeleteRecording, Fork, ListRecordings, RecordingInfo, Replay
 
 PROTOCOL_VERSION = 1

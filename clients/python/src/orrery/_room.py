@@ -10,7 +10,15 @@ from orrery._error import Error, from_server
 from orrery._mirror import Mirror
 from orrery.v1 import game_pb2
 from orrery.v1.game_pb2 import Player, RosterEvent
-from orrery.v1.protocol_pb2 import (Acknowledge, ClientMessage, Leave, Pause, Reply, Resume, ServerMessage,)
+from orrery.v1.protocol_pb2 import (
+    Acknowledge,
+    ClientMessage,
+    Leave,
+    Pause,
+    Reply,
+    Resume,
+    ServerMessage,
+)
 from orrery.v1.recording_pb2 import Seek, SetRecording, SetSpeed
 from orrery.v1.scene_pb2 import Command
 from orrery.v1.snapshot_pb2 import Event

@@ -1,6 +1,8 @@
 // What the SDK's tests share: a server, clients that end with their test, and ways to wait.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test as nodeTest } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -79,6 +81,14 @@ export class Rig {
         this.#endings.unshift(ending);
     }
 
+    folder(): string {
+        const folder = mkdtempSync(join(tmpdir(), "orrery-sdk-"));
+        this.defer(() => {
+            rmSync(folder, { recursive: true });
+        });
+        return folder;
+    }
+
     async server(...flags: string[]): Promise<Server> {
         const server = await startServer(flags);
         this.defer(() => server.stop());
@@ -103,8 +113,8 @@ export class Rig {
     }
 
     /** A server with a paused room named `test`, and an admin in it who is sent exact floats. */
-    async pausedRoom(scene: Scene | Uint8Array) {
-        const server = await this.server();
+    async pausedRoom(scene: Scene | Uint8Array, ...flags: string[]) {
+        const server = await this.server(...flags);
         const client = await this.connect(server.url, { user: "admin" });
         await client.createRoom("test", scene, { paused: true });
         const terms = { role: "admin", encoding: "plain", velocities: true } as const;

@@ -1,11 +1,11 @@
 // Lost connections, against the real server behind a relay.
 import assert from "node:assert/strict";
 import { createHmac, randomBytes } from "node:crypto";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect, type ConnectOptions, type JoinOptions, type Scene } from "@orrery/client";
-import { advance, assertNear, ball, heard, refused, type Rig, test, until } from "./harness";
+import { setting } from "../../../testing/setting";
+import { advance, assertNear, ball, heard, refused, type Rig, run, test, until } from "./harness";
 
 const PUSH = { impulse: { body: "ball", linear: [2, 0, 0] } };
 
@@ -182,11 +182,37 @@ test("a spectator follows a room onto a restarted server", async (rig) => {
     assertNear(room.body("other")?.pose.position, [1, 2, 3], 0.002);
 });
 
+test("a player resumes in a persistent room that has lost its newest ticks", async (rig) => {
+    const [data, copy] = [rig.folder(), join(rig.folder(), "copy")];
+    const scene = { persistent: true, gravity: [0, 0, 0], bodies: [ball("ball", [0, 0, 0])] };
+    const { server, admin } = await rig.pausedRoom(scene, "--data", data);
+    const relay = await rig.relay(server.httpPort);
+    const room = await rig.join(relay.url, "ann", { velocities: true });
+    await room.command(PUSH);
+    // To start again from this copy is as a crash before the next write.
+    await run(setting("ORRERY_TEST_SERVER"), ["backup", "--data", data, copy]);
+    const { id } = await admin.spawn(ball("lost", [0, 5, 0]));
+    await advance(admin, 30, room);
+    room.frame();
+    relay.lose("client");
+    const spawned = room.spawn(ball("mine", [0, 9, 0]));
+    await until(() => admin.body("mine"));
+
+    relay.target = (await rig.server("--data", copy)).httpPort;
+    relay.cut();
+    assert.equal((await spawned).id, id);
+    await until(() => room.body("mine"));
+    assert.deepEqual(
+        [...room.bodies.values()].map(({ name }) => name),
+        ["ball", "mine"],
+    );
+    assert.deepEqual([room.tick, room.frame().tick], [0, 0]);
+    assertNear(room.body("ball")?.velocity, [1, 0, 0], 0.01);
+    assertNear(room.body("ball")?.pose.position, [0, 0, 0], 0.002);
+});
+
 test("a token function is asked for each connection, and a refused token is final", async (rig) => {
-    const folder = mkdtempSync(join(tmpdir(), "orrery-sdk-"));
-    rig.defer(() => {
-        rmSync(folder, { recursive: true });
-    });
+    const folder = rig.folder();
     const secret = randomBytes(32).toString("hex");
     writeFileSync(join(folder, "secret"), secret);
     const server = await rig.server("--secret-file", join(folder, "secret"));
