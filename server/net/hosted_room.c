@@ -6,6 +6,7 @@
 
 #include "log.h"
 #include "net/connection.h"
+#include "net/replay.h"
 
 #define ROOM_OF(pointer, field) ((hosted_room *)((char *)(pointer)-offsetof(hosted_room, field)))
 
@@ -49,6 +50,9 @@ static void pass_on_news(hosted_room *self)
     if (self->has_regained_storage)
         room_regain_storage(self->room);
     self->has_lost_storage = self->has_regained_storage = false;
+    if (self->returned_reading)
+        room_take_reading(self->room, self->returned_reading);
+    self->returned_reading = NULL;
     if (self->end_reason)
         room_end(self->room, self->end_reason);
 }
@@ -92,6 +96,7 @@ static void free_shell(hosted_room *self)
 {
     uv_mutex_destroy(&self->lock);
     room_tape_destroy(self->tape);
+    reading_destroy(self->returned_reading);
     free(self->storage_failure);
     free(self->template_name);
     free(self->player_hashes);
@@ -140,19 +145,21 @@ static bool fill_shell(hosted_room *self, const room_plan *plan)
 static room *make_room(hosted_room *self, const room_plan *plan)
 {
     hub *owner = self->hub;
-    const room_settings settings = {.serial = owner->rooms_opened++,
-                                    .paused = plan->paused,
-                                    .is_from_template = self->template_name != NULL,
-                                    .template_name = self->template_name,
-                                    .is_pooled = plan->origin.is_pooled,
-                                    .is_persistent = plan->is_persistent,
-                                    .is_recorded = plan->is_recorded || owner->storage.records_all,
-                                    .make_tape_id = self->tape ? make_tape_id : NULL,
-                                    .max_command_rate = owner->limits.max_command_rate,
-                                    .max_command_burst = owner->limits.max_command_burst,
-                                    .thread_time_ns = owner->host.thread_time_ns,
-                                    .warn = warn,
-                                    .user = self};
+    const room_settings settings = {
+        .serial = owner->rooms_opened++,
+        .paused = plan->paused,
+        .is_from_template = self->template_name != NULL,
+        .template_name = self->template_name,
+        .is_pooled = plan->origin.is_pooled,
+        .is_persistent = plan->is_persistent,
+        .is_recorded = !plan->replay && (plan->is_recorded || owner->storage.records_all),
+        .playback = replay_playback(plan->replay),
+        .make_tape_id = self->tape ? make_tape_id : NULL,
+        .max_command_rate = owner->limits.max_command_rate,
+        .max_command_burst = owner->limits.max_command_burst,
+        .thread_time_ns = owner->host.thread_time_ns,
+        .warn = warn,
+        .user = self};
     return plan->recovered ? room_resume(plan->recovered, &settings, hub_now_ns(owner))
                            : room_create(plan->world, &settings, hub_now_ns(owner));
 }
@@ -169,6 +176,7 @@ hosted_room *hosted_room_open(hub *owner, const char *name, const room_plan *pla
     self->job = (job){.run = take_turn, .retire = retire};
     self->hub = owner;
     self->origin = plan->origin;
+    self->replay = plan->replay;
     self->ended.kind = MAIL_ROOM_ENDED;
     STAILQ_INIT(&self->inbox);
     STAILQ_INIT(&self->last_answers);
@@ -220,6 +228,14 @@ void hosted_room_regain_storage(hosted_room *self)
     self->hub->host.wake_job(self->hub->host.user, &self->job);
 }
 
+void hosted_room_return_reading(hosted_room *self, reading_mail *answered)
+{
+    uv_mutex_lock(&self->lock);
+    self->returned_reading = answered;
+    uv_mutex_unlock(&self->lock);
+    self->hub->host.wake_job(self->hub->host.user, &self->job);
+}
+
 void hosted_room_end(hosted_room *self, const wire_error *reason)
 {
     uv_mutex_lock(&self->lock);
@@ -266,6 +282,10 @@ Orrery__V1__RoomInfo hosted_room_info_for(hosted_room *self, Orrery__V1__Role ro
     self->shown_recording = status.recording;
     if (*status.recording.text)
         info.recording = self->shown_recording.text;
+    if (status.playback.is_replay) {
+        self->shown_playback = room_status_playback(&status, info.tick);
+        info.playback = &self->shown_playback;
+    }
     return info;
 }
 
@@ -302,6 +322,7 @@ void hosted_room_dispose(hosted_room *self)
 {
     room_tape_destroy(self->tape);
     self->tape = NULL;
+    replay_close(self->replay);
     self->destruction = (chore){.work = destroy_room, .done = finish_destruction};
     hub_start_chore(self->hub, &self->destruction);
 }

@@ -6,6 +6,8 @@
 #include "net/templates.h"
 #include "room/room.h"
 
+typedef struct hosted_replay hosted_replay;
+
 struct hosted_room {
     job job;
     hub *hub;
@@ -27,8 +29,11 @@ struct hosted_room {
     size_t talk_bytes;
     /// Null on a server without storage.
     room_tape *tape;
+    /// Null unless it is a replay.
+    hosted_replay *replay;
     /// What the last `hosted_room_info` points at.
     tape_id shown_recording;
+    Orrery__V1__Playback shown_playback;
     /// From when `ended` has reached the hub, joins, leaves and closes are gathered, to be answered
     /// as the name is freed and the members are evicted.
     bool has_ended;
@@ -43,6 +48,7 @@ struct hosted_room {
     /// What its next turn is to be told, in this order.
     bool has_lost_storage, has_regained_storage;
     wire_error *storage_failure;
+    reading_mail *returned_reading;
     room_status status;
     /// Of a room in a pool: the `name_hash` of each player.
     uint64_t *player_hashes;
@@ -57,6 +63,8 @@ typedef struct room_plan {
     room_origin origin;
     /// For a stored room, whose `world` this is. It says whether the room is paused and recorded.
     recovered_room *recovered;
+    /// For a replay, whose mirror `world` is. The room takes it with the world.
+    hosted_replay *replay;
 } room_plan;
 
 /// Running, and persistent or recorded as its scene says.
@@ -79,6 +87,8 @@ void hosted_room_answer(hosted_room *self, room_request *answered);
 /// These two reach the room before its next turn.
 void hosted_room_lose_storage(hosted_room *self, const wire_error *cause);
 void hosted_room_regain_storage(hosted_room *self);
+
+void hosted_room_return_reading(hosted_room *self, reading_mail *answered);
 
 /// `reason` must outlive the room.
 void hosted_room_end(hosted_room *self, const wire_error *reason);

@@ -7,6 +7,7 @@
 #include "log.h"
 #include "net/connection.h"
 #include "net/epilogue.h"
+#include "net/replay.h"
 #include "net/stranded.h"
 #include "room/allowance.h"
 
@@ -208,6 +209,9 @@ void hub_flush(hub *self)
             break;
         case MAIL_TAPE:
             room_tape_write(from->tape, (tape_mail *)each);
+            break;
+        case MAIL_READING:
+            replay_read(from, (reading_mail *)each);
             break;
         case MAIL_ROOM_ENDED:
             on_room_ended(self, hosted_room_that_ended(each));

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "net/recordings.h"
+#include "net/replay.h"
 #include "net/stranded.h"
 #include "rules/rules.h"
 #include "wire/json.h"
@@ -116,6 +117,14 @@ static void build_fork(chore *building)
     wire_arena_release(&self->order.arena);
 }
 
+static void build_replay(chore *building)
+{
+    creation *self = (creation *)building;
+    replay_prepare(self->hub, self->order.who, self->order.replay, &self->plan, &self->warnings,
+                   &self->error);
+    wire_arena_release(&self->order.arena);
+}
+
 static void finish_creation(void *user, const wire_error *refusal)
 {
     creation *self = user;
@@ -136,8 +145,10 @@ static void open_room(chore *building)
     // The name or the last place may have gone to another room meanwhile.
     hosted_room *opened =
         plan->world ? hub_open_planned(self->hub, self->name, plan, &self->error) : NULL;
-    if (!opened)
+    if (!opened) {
         hub_discard_world(self->hub, plan->world);
+        replay_close(plan->replay);
+    }
     if (opened && plan->is_persistent)
         room_tape_await_start(opened->tape, finish_creation, self);
     else
@@ -146,22 +157,24 @@ static void open_room(chore *building)
 
 bool lobby_create_room(hub *owner, const room_order *order, wire_error *error)
 {
+    const bool reads = order->fork || order->replay;
     if (!hub_check_new_room(owner, order->name, error) ||
-        (order->fork && !storage_check_present(owner, error)))
+        (reads && !storage_check_present(owner, error)))
         return false;
     creation *started = malloc(sizeof *started);
     if (!started)
         return fail_for_memory(error);
-    *started =
-        (creation){.chore = {.work = order->fork ? build_fork : build_world, .done = open_room},
-                   .hub = owner,
-                   .order = *order,
-                   .settings = owner->limits.world};
+    *started = (creation){.chore = {.work = build_world, .done = open_room},
+                          .hub = owner,
+                          .order = *order,
+                          .settings = owner->limits.world};
     snprintf(started->name, sizeof started->name, "%s", order->name);
-    if (order->fork)
+    if (reads) {
+        started->chore.work = order->fork ? build_fork : build_replay;
         storage_start_reading(owner, &started->chore);
-    else
+    } else {
         hub_start_chore(owner, &started->chore);
+    }
     return true;
 }
 

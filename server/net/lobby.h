@@ -29,11 +29,12 @@ typedef struct room_outcome {
 typedef struct room_order {
     const char *name;
     bool paused;
-    /// These two live in `arena`. If both are null, the scene is read from `file`.
+    /// These three live in `arena`. If all are null, the scene is read from `file`.
     const Orrery__V1__Scene *scene;
     const Orrery__V1__Fork *fork;
+    const Orrery__V1__Replay *replay;
     wire_arena arena;
-    /// These two must last until `done`. Only a fork needs to know who asks.
+    /// These two must last until `done`. A fork or a replay needs to know who asks.
     wire_bytes file;
     const identity *who;
     void (*done)(void *client, const room_outcome *outcome);

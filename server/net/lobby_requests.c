@@ -48,12 +48,11 @@ static bool create_room(connection *self, received *message, wire_error *error)
         return hub_check_new_room(self->hub, request->room, error) &&
                wire_fail(error, WIRE_CODE(INVALID),
                          "a room needs a scene, a replay or a fork, and only one");
-    if (request->replay)
-        return wire_fail(error, WIRE_CODE(UNSUPPORTED), "replay: this server plays no recordings");
     const room_order order = {.name = request->room,
                               .paused = request->paused,
                               .scene = request->scene,
                               .fork = request->fork,
+                              .replay = request->replay,
                               .arena = message->arena,
                               .who = &self->identity,
                               .done = reply_to_creation,

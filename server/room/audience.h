@@ -53,6 +53,8 @@ typedef struct audience {
     world *world;
     uint32_t tick_rate;
     LIST_HEAD(, room_member) members;
+    /// A replay sets it, for each snapshot.
+    Orrery__V1__Playback *playback;
 
     /// Empty while nobody wants events.
     event_log log;

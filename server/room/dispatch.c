@@ -76,6 +76,8 @@ static bool ask_world_in_time(room *self, const seat *from, room_request *reques
 static bool carry_out(room *self, seat *from, room_request *request)
 {
     wire_error *error = &request->error;
+    if (self->playback && playback_is_control(request->action))
+        return playback_control(self, request);
     switch (request->action) {
     case ROOM_JOIN:
         return membership_join(self, request);
@@ -123,7 +125,9 @@ void dispatch_now(room *self, seat *from, room_request *request)
 {
     const world *shown = dispatch_world_for(self, request);
     // The server itself asks for a leave, and a client that has lost its seat must still get out.
-    const bool allowed = request->action == ROOM_LEAVE || is_allowed(self, from, request);
+    const bool allowed =
+        request->action == ROOM_LEAVE || (playback_admits(self, request->action, &request->error) &&
+                                          is_allowed(self, from, request));
     request->refused = !allowed || !recorder_admits(self, request->action, &request->error) ||
                        !carry_out(self, from, request);
     request->tick = world_tick(shown);
@@ -160,7 +164,8 @@ static void dispatch_once(room *self, seat *from, room_request *request)
     from->last_sequence = request->reply.sequence;
     if (!charge_player(self, from, request))
         request->refused = true;
-    else if (is_command && request->message->command->tick > world_tick(self->world))
+    else if (is_command && !self->playback &&
+             request->message->command->tick > world_tick(self->world))
         request->refused = !recorder_admits(self, request->action, &request->error) ||
                            !held_add(self, from, request);
     else
@@ -206,7 +211,7 @@ void dispatch_backlog(room *self)
 {
     rules_take_work(self->rules);
     for (uint64_t work = 0; work < MAX_WORK_PER_TURN && !self->stepped && !self->ended &&
-                            !self->recorder.is_switching;) {
+                            !self->recorder.is_switching && !playback_holds_up(self);) {
         room_request *request = (room_request *)mail_pop(&self->backlog);
         if (!request)
             return;

@@ -55,6 +55,9 @@ void frames_reader_destroy(frames_reader *self);
 bool frames_reader_open(frames_reader *self, const piece *next, geometry_store *geometries,
                         wire_error *error);
 
+/// The next piece that is opened starts with its keyframe, whatever it follows.
+void frames_reader_start_afresh(frames_reader *self);
+
 /// The recorded tick of the piece's next frame, or UINT64_MAX if it has no more. Ticks may repeat.
 uint64_t frames_reader_next_tick(const frames_reader *self);
 

@@ -136,6 +136,11 @@ bool frames_reader_open(frames_reader *self, const piece *next, geometry_store *
            fail_at(self, next->first_tick, error);
 }
 
+void frames_reader_start_afresh(frames_reader *self)
+{
+    self->can_go_on = false;
+}
+
 uint64_t frames_reader_next_tick(const frames_reader *self)
 {
     return self->frame ? self->frame->snapshot->tick : UINT64_MAX;

@@ -19,6 +19,7 @@ typedef enum mail_kind {
     MAIL_REQUEST,    ///< A `room_request`.
     MAIL_PARCEL,     ///< A `parcel`.
     MAIL_TAPE,       ///< A `tape_mail`.
+    MAIL_READING,    ///< A `reading_mail`.
     MAIL_ROOM_ENDED, ///< Follows all else from a room. Its host sends this.
 } mail_kind;
 

@@ -141,6 +141,9 @@ static void write_first_checkpoint(room *self)
     write_checkpoint(self, self->recorder.state == RECORDER_MENDING);
     stagger(self);
     start_gathering(self);
+    // So that a recording can be replayed as soon as it is listed.
+    if (self->recorder.frames)
+        append(&self->recorder, frames_writer_flush(self->recorder.frames, false));
     self->recorder.is_awaited |= self->settings.is_persistent;
 }
 

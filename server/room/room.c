@@ -57,6 +57,10 @@ room *room_create(world *simulated, const room_settings *settings, uint64_t now_
     if (!self)
         return NULL;
     room_start(self, simulated, settings, now_ns);
+    if (settings->playback && !playback_start(self, settings->playback, now_ns)) {
+        room_destroy(self);
+        return NULL;
+    }
     recorder_start(self);
     return self;
 }
@@ -65,6 +69,7 @@ world *room_destroy(room *self)
 {
     world *simulated = self->world;
     recorder_release(self);
+    playback_release(self);
     held_discard_all(self);
     seating_release(&self->seating);
     delay_release(self);
@@ -134,6 +139,25 @@ static void arrive_at_tick(room *self)
 
 // Turns
 
+static void take_live_turn(room *self)
+{
+    // Parked ticks pass first, so that a command applies at the tick that the clock shows.
+    if (!self->paused && world_idle_until(self->world) > world_tick(self->world)) {
+        world_skip_to(self->world, room_min(tick_clock_tick_at(&self->clock, self->turn_start_ns),
+                                            held_next_tick(self)));
+        arrive_at_tick(self);
+    }
+    delay_catch_up(self);
+    dispatch_backlog(self);
+    membership_keep_time(self);
+    wire_error error;
+    if (!self->paused && !self->ended && !self->recorder.is_switching &&
+        tick_clock_tick_at(&self->clock, self->turn_start_ns) > world_tick(self->world))
+        room_step(self, &error);
+    arrive_at_tick(self);
+    delay_end_turn(self);
+}
+
 void room_take_turn(room *self, mail_queue *inbox, orr_workspace *workspace, uint64_t now_ns,
                     mail_queue *outbox)
 {
@@ -142,22 +166,10 @@ void room_take_turn(room *self, mail_queue *inbox, orr_workspace *workspace, uin
     self->stepped = false;
     STAILQ_CONCAT(&self->backlog, inbox);
     recorder_begin_turn(self);
-
-    // Parked ticks pass first, so that a command applies at the tick that the clock shows.
-    if (!self->paused && world_idle_until(self->world) > world_tick(self->world)) {
-        world_skip_to(self->world,
-                      room_min(tick_clock_tick_at(&self->clock, now_ns), held_next_tick(self)));
-        arrive_at_tick(self);
-    }
-    delay_catch_up(self);
-    dispatch_backlog(self);
-    membership_keep_time(self);
-    wire_error error;
-    if (!self->paused && !self->ended && !self->recorder.is_switching &&
-        tick_clock_tick_at(&self->clock, now_ns) > world_tick(self->world))
-        room_step(self, &error);
-    arrive_at_tick(self);
-    delay_end_turn(self);
+    if (self->playback)
+        playback_take_turn(self);
+    else
+        take_live_turn(self);
     if (self->ended)
         audience_finish(&self->audience, self->paused,
                         self->end_reason.code == WIRE_CODE(ROOM_FAILED), &self->outbox);
@@ -207,6 +219,8 @@ static uint64_t end_live_turn(room *self, uint64_t now_ns)
 
 uint64_t room_end_turn(room *self, uint64_t now_ns)
 {
+    if (self->playback)
+        return playback_end_turn(self, now_ns);
     return room_min(end_live_turn(self, now_ns), delay_due_ns(self));
 }
 

@@ -7,11 +7,24 @@
 
 #include "room/mail.h"
 #include "room/name_hash.h"
+#include "room/reading_mail.h"
 #include "room/tick_clock.h"
 #include "store/store.h"
 #include "world/world.h"
 
 typedef struct room room;
+
+/// What a replay starts from. Its world is the mirror of the piece that `first` has found.
+typedef struct playback_plan {
+    tape_id recording;
+    /// Below 0 is never.
+    double close_when_empty_s;
+    /// An answered READ_AT_TICK. The room takes it, and sets this to null.
+    reading_mail *first;
+} playback_plan;
+
+/// The nearest tick within the span. If that is another, it sets `*warnings`, given the memory.
+uint64_t playback_clamp(recording_span span, uint64_t tick, world_warnings *warnings);
 
 typedef struct room_settings {
     /// Sets the phase of its ticks: number the rooms as they are made.
@@ -24,6 +37,8 @@ typedef struct room_settings {
     bool is_pooled;
     /// Either needs `make_tape_id`. The room takes no notice of what its scene says of them.
     bool is_persistent, is_recorded;
+    /// Null unless it is a replay, which is neither. Only `room_create` reads it.
+    playback_plan *playback;
     /// Null on a server without storage.
     tape_id (*make_tape_id)(void *user);
     /// For each player, unless the scene has a rate of its own.
@@ -58,6 +73,9 @@ void room_lose_storage(room *self, const wire_error *cause);
 
 /// If it had lost storage, its next turn sends a checkpoint that is `after_gap`.
 void room_regain_storage(room *self);
+
+/// For a replay: takes back the reading that it has sent. Call it before a turn.
+void room_take_reading(room *self, reading_mail *answered);
 
 // Ending
 
@@ -97,13 +115,21 @@ typedef struct delayed_status {
     tick_clock clock;
 } delayed_status;
 
+/// Where a replay was at one of its room's ticks, and how it goes on from there.
+typedef struct playback_status {
+    bool is_replay;
+    recording_span span;
+    double speed;
+    uint64_t room_tick, tick, parts, ticks_to_stop;
+} playback_status;
+
 /// A copy of how a room stands, which stays true for as long as the room needs no turn.
 typedef struct room_status {
     world_info world;
     bool has_rules;
     Orrery__V1__RoomState state;
     bool has_ended, is_persistent;
-    /// Empty unless it is being recorded.
+    /// Empty unless it is being recorded or is a replay.
     tape_id recording;
     /// A `capacity` of 0 is no limit.
     uint32_t players, capacity, spectators, step_time_us;
@@ -113,6 +139,7 @@ typedef struct room_status {
     uint64_t tick, idle_until;
     tick_clock clock;
     delayed_status delayed;
+    playback_status playback;
 } room_status;
 
 room_status room_get_status(const room *self);
@@ -126,8 +153,11 @@ void room_hash_players(const room *self, uint64_t *hashes);
 /// Fills in `tick_age_us`, if the room's clock runs, and returns the tick.
 uint64_t room_status_time(const room_status *status, uint64_t now_ns, Orrery__V1__Pong *pong);
 
-/// Everything but the name, the template and the recording. A parked room's tick comes from the
-/// time.
+/// For a replay, at the tick of its `RoomInfo`.
+Orrery__V1__Playback room_status_playback(const room_status *status, uint64_t room_tick);
+
+/// Everything but the name, the template, the recording and the playback. A parked room's tick
+/// comes from the time.
 Orrery__V1__RoomInfo room_status_info(const room_status *status, uint64_t now_ns);
 
 #endif

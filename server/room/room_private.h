@@ -4,6 +4,7 @@
 
 #include "room/audience.h"
 #include "room/delay.h"
+#include "room/playback.h"
 #include "room/recorder.h"
 #include "room/room.h"
 #include "room/seating.h"
@@ -45,6 +46,8 @@ struct room {
     held_queue held;
     size_t held_bytes;
     recorder recorder;
+    /// Null unless it is a replay.
+    room_playback *playback;
 
     // The present turn.
     orr_workspace *workspace;

@@ -15,7 +15,7 @@ static Orrery__V1__RoomState state_of(const room *self)
 room_status room_get_status(const room *self)
 {
     const delayed_status delayed = delay_get_status(self);
-    return (room_status){
+    room_status status = {
         .world = world_describe(self->world),
         .has_rules = self->rules != NULL,
         .state = state_of(self),
@@ -35,6 +35,9 @@ room_status room_get_status(const room *self)
         .clock = self->clock,
         .delayed = delayed,
     };
+    if (self->playback)
+        playback_mend_status(self, &status);
+    return status;
 }
 
 room_status room_status_for(room_status status, Orrery__V1__Role role)

@@ -131,8 +131,9 @@ static bool collect(const stream *self, const audience *room, bool paused, wire_
     return interest_changes(self->interest, &request, arena, changes);
 }
 
-static parcel *wrap(const stream *self, world_changes *changes, bool paused)
+static parcel *wrap(const stream *self, const audience *room, world_changes *changes, bool paused)
 {
+    changes->snapshot.playback = room->playback;
     changes->snapshot.has_paused = changes->snapshot.paused = paused;
     Orrery__V1__ServerMessage message = ORRERY__V1__SERVER_MESSAGE__INIT;
     message.event_case = ORRERY__V1__SERVER_MESSAGE__EVENT_SNAPSHOT;
@@ -160,7 +161,7 @@ parcel *stream_encode(stream *self, const audience *room, bool paused, const str
         cost->bodies = changes.body_count + (joined ? joined->baseline.compact.table.count : 0);
         if (states_add(&self->baseline, joined ? &joined->baseline : NULL, room->world, &changes,
                        &arena))
-            made = wrap(self, &changes, paused);
+            made = wrap(self, room, &changes, paused);
     }
     if (made && self->interest)
         interest_note_sent(self->interest, &changes.snapshot);
@@ -186,7 +187,7 @@ parcel *stream_encode_events(stream *self, const audience *room)
     changes.snapshot.has_tick = true;
     changes.snapshot.tick = world_tick(room->world);
     parcel *made = add_events(self, room, &changes.snapshot, &arena)
-                       ? wrap(self, &changes, self->place.paused)
+                       ? wrap(self, room, &changes, self->place.paused)
                        : NULL;
     wire_arena_release(&arena);
     self->place.next_event = event_log_end(&room->log);

@@ -97,6 +97,11 @@ bool world_is_mirror(const world *self)
     return self->mirror != NULL;
 }
 
+void mirror_mark_changed(world *self)
+{
+    self->revision++;
+}
+
 bool mirror_refuse(const char *what, wire_error *error)
 {
     return wire_fail(error, WIRE_CODE(WRONG_STATE),

@@ -19,6 +19,9 @@ world *mirror_create(const Orrery__V1__Scene *room, const world_settings *settin
 
 bool world_is_mirror(const world *self);
 
+/// Gives it a new revision, so that even a paused room's streams get a snapshot.
+void mirror_mark_changed(world *self);
+
 /// For `what` only a simulated world can answer, such as "a query". Returns false.
 bool mirror_refuse(const char *what, wire_error *error);
 

@@ -41,6 +41,8 @@ target_link_libraries(checkpoint_tools PUBLIC world_fixture)
 foreach(topic checkpoint damage)
   target_link_libraries(test_world_${topic} PRIVATE checkpoint_tools)
 endforeach()
+target_sources(test_server_replay PRIVATE prompt_store.c)
+target_link_libraries(test_server_replay PRIVATE checkpoint_tools world_fixture PkgConfig::SQLITE)
 target_sources(test_world_frames PRIVATE screening.c)
 target_link_libraries(test_world_frames PRIVATE checkpoint_tools orrery_room orrery_test_talker)
 target_compile_definitions(test_world_checkpoint PRIVATE

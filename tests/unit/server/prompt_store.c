@@ -1,0 +1,69 @@
+// Wraps a folder's store, and waits for each of its commits.
+#include "prompt_store.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "store/folder.h"
+#include "support/test.h"
+
+static void wake(void *semaphore, const wire_error *failure)
+{
+    (void)failure;
+    uv_sem_post(semaphore);
+}
+
+static bool submit(store *base, store_batch *batch, wire_error *error)
+{
+    store *folder = ((prompt_store *)base)->folder;
+    if (!store_submit(folder, batch, error))
+        return false;
+    uv_sem_t flushed;
+    assert_int_equal(uv_sem_init(&flushed, 0), 0);
+    store_batch flush = {.is_awaited = true, .done = wake, .user = &flushed};
+    assert_true(store_submit(folder, &flush, error));
+    uv_sem_wait(&flushed);
+    uv_sem_destroy(&flushed);
+    return true;
+}
+
+static bool check(store *base, wire_error *cause)
+{
+    return store_check(((prompt_store *)base)->folder, cause);
+}
+
+static store_reader *open_reader(store *base, wire_error *error)
+{
+    prompt_store *self = (prompt_store *)base;
+    self->readings++;
+    return store_open_reader(self->folder, error);
+}
+
+void prompt_store_open(prompt_store *self)
+{
+    *self = (prompt_store){.store = {submit, check, open_reader, NULL}};
+    const char *parent = getenv("TMPDIR");
+    snprintf(self->path, sizeof self->path, "%s/orrery-test-XXXXXX", parent ? parent : "/tmp");
+    assert_non_null(mkdtemp(self->path));
+    wire_error error;
+    self->folder = folder_open(&(folder_settings){.path = self->path}, &error);
+    if (!self->folder)
+        fail_msg("%s", error.message);
+    char file[sizeof self->path + 16];
+    snprintf(file, sizeof file, "%s/orrery.db", self->path);
+    assert_true(database_open(&self->db, file, file, DATABASE_WRITE));
+}
+
+void prompt_store_close(prompt_store *self)
+{
+    database_close(&self->db);
+    store_close(self->folder);
+    DIR *folder = opendir(self->path);
+    assert_non_null(folder);
+    for (const struct dirent *each = readdir(folder); each; each = readdir(folder))
+        unlinkat(dirfd(folder), each->d_name, 0);
+    closedir(folder);
+    assert_int_equal(rmdir(self->path), 0);
+}
