@@ -68,6 +68,7 @@ static held_command *hold(room *self, seat *from, room_request *request, uint64_
     // The original goes back now, so that its connection can end while the command waits.
     *copy = *request;
     copy->dues = (request_dues){0};
+    copy->member = NULL;
     request->message = NULL;
     request->arena = (wire_arena){0};
     request->is_held = true;
