@@ -315,6 +315,12 @@ void recorder_start(room *self)
 
 void recorder_resume(room *self, const recovered_room *recovered)
 {
+    // A new tape ends the old one, and damaged pieces are to be kept.
+    if (self->settings.is_recorded && !recovered->tape.is_recording &&
+        !recovered->outcome.is_damaged) {
+        recorder_start(self);
+        return;
+    }
     recorder *tape = &self->recorder;
     tape->tape = recovered->tape.id;
     tape->is_recording = recovered->tape.is_recording;

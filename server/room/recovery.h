@@ -48,7 +48,7 @@ bool room_recover(const tape_source *source, recovered_room *out, wire_error *er
 
 /// As `room_create`, but it cannot fail, and takes `world` and `inside`. Each seat is kept for a
 /// full grace from now. The room is persistent, is paused and recorded as it was, and goes on with
-/// its tape at `tape.next_place`; what the settings say of those is ignored.
+/// its tape at `tape.next_place`. Of those, the settings can only start a recording, on a new tape.
 room *room_resume(recovered_room *recovered, const room_settings *settings, uint64_t now_ns);
 
 /// Releases whatever it still has.

@@ -382,6 +382,26 @@ static void a_recording_is_listed_forked_and_deleted(void **state)
     server_process_stop(&server);
 }
 
+static void the_flag_to_record_holds_for_a_stored_room_too(void **state)
+{
+    (void)state;
+    store_one_body();
+    char first[sizeof(tape_id)] = "";
+    for (uint32_t bodies = 1; bodies <= 2; bodies++) {
+        server_process_start(&server, ARGUMENTS(DATA, "--record", "--room", rink));
+        talker *ann = client_greet(&server);
+        const Orrery__V1__RoomInfo *room = ask(ann, JOIN, "kept")->joined->room;
+        assert_int_equal(room->bodies, bodies);
+        assert_non_null(room->recording);
+        if (bodies == 1)
+            snprintf(first, sizeof first, "%s", room->recording);
+        assert_string_equal(room->recording, first);
+        ask(ann, SPAWN);
+        server_crash(&server);
+        client_close(ann);
+    }
+}
+
 static void a_long_list_of_recordings_comes_in_parts(void **state)
 {
     (void)state;
@@ -466,6 +486,7 @@ int main(void)
         folder_test(a_file_that_is_cut_off_is_refused_and_left_as_it_is),
         folder_test(a_damaged_journal_gives_the_last_good_state_and_says_so),
         folder_test(a_recording_is_listed_forked_and_deleted),
+        folder_test(the_flag_to_record_holds_for_a_stored_room_too),
         folder_test(a_long_list_of_recordings_comes_in_parts),
         folder_test(only_an_admin_of_its_room_learns_of_a_recording),
     };
