@@ -17,6 +17,7 @@
 #define STILL "'gravity': [0, 0, 0]"
 #define CREATE_KEPT "'create_room': {'room': 'kept', 'scene': {'persistent': true, " STILL "}}"
 #define JOIN "'join': {'room': '%s', 'role': 'player', 'snapshot_rate': 0}"
+#define REPLAY "'create_room': {'room': '%s', 'paused': true, 'replay': {'recording': '%s'}}"
 #define POLL_US 10000
 
 static const char rink[] = "rink=" RINK_SCENE;
@@ -402,6 +403,42 @@ static void the_flag_to_record_holds_for_a_stored_room_too(void **state)
     }
 }
 
+static void await_playback(talker *viewer, uint64_t tick, bool paused)
+{
+    while (viewer->snapshot->playback->tick != tick || viewer->view.paused != paused)
+        talker_await_snapshot(viewer, viewer->view.snapshots);
+    assert_near(view_get(&viewer->view, 1)->position[0], (double)tick, 0.01);
+}
+
+static void a_recording_is_replayed_after_a_restart(void **state)
+{
+    (void)state;
+    server_process_start(&server, ARGUMENTS(DATA));
+    talker *admin = client_greet(&server);
+    const char *id = record_flight(admin, "flight");
+    ask(admin, REPLAY, "early", id);
+    server_process_stop(&server);
+
+    server_process_start(&server, ARGUMENTS(DATA));
+    talker *again = client_greet(&server);
+    assert_null(find_room(again, "early"));
+    ask(again, REPLAY, "room", id);
+    expect_refusal(try_to(again, REPLAY, "room", id), WIRE_CODE(NAME_TAKEN), "room");
+    talker *viewer = client_join(&server, "room", "admin");
+    await_playback(viewer, 0, true);
+    ask(viewer, "'set_speed': {'speed': 2}");
+    ask(viewer, "'resume': {}");
+    await_playback(viewer, 5, true);
+    ask(viewer, "'seek': {'tick': 2}");
+    ask(viewer, "'step': {}");
+    await_playback(viewer, 3, true);
+    expect_words(http_ask(&server, "GET /api/rooms/room", ""), "\"playback\"");
+    client_close(admin);
+    client_close(again);
+    client_close(viewer);
+    server_process_stop(&server);
+}
+
 static void a_long_list_of_recordings_comes_in_parts(void **state)
 {
     (void)state;
@@ -457,9 +494,11 @@ static void only_an_admin_of_its_room_learns_of_a_recording(void **state)
     assert_int_equal(ask(other, "'list_recordings': {}")->recording_list->n_recordings, 0);
     expect_refusal(try_to(other, "'list_recordings': {'room': 'a'}"), WIRE_CODE(FORBIDDEN), "");
     expect_refusal(try_to(other, fork, id), WIRE_CODE(NO_SUCH_RECORDING), id);
+    expect_refusal(try_to(other, REPLAY, "fork", id), WIRE_CODE(NO_SUCH_RECORDING), id);
     expect_refusal(try_to(other, removal, id), WIRE_CODE(NO_SUCH_RECORDING), id);
     expect_refusal(try_to(player, "'list_recordings': {}"), WIRE_CODE(FORBIDDEN), "admin");
     expect_refusal(try_to(player, fork, id), WIRE_CODE(FORBIDDEN), "admin");
+    expect_refusal(try_to(player, REPLAY, "fork", id), WIRE_CODE(FORBIDDEN), "admin");
     expect_refusal(try_to(player, removal, id), WIRE_CODE(FORBIDDEN), "admin");
     expect_words(http_ask(&server, "GET /api/recordings", ""), " 401 ");
 
@@ -487,6 +526,7 @@ int main(void)
         folder_test(a_damaged_journal_gives_the_last_good_state_and_says_so),
         folder_test(a_recording_is_listed_forked_and_deleted),
         folder_test(the_flag_to_record_holds_for_a_stored_room_too),
+        folder_test(a_recording_is_replayed_after_a_restart),
         folder_test(a_long_list_of_recordings_comes_in_parts),
         folder_test(only_an_admin_of_its_room_learns_of_a_recording),
     };

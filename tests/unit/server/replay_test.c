@@ -6,6 +6,7 @@
 #undef GROUND
 #include "company.h"
 #include "prompt_store.h"
+#include "room/frames.h"
 #include "store/pieces.h"
 
 #define replay_test(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -13,9 +14,10 @@
 #define RATE UINT64_C(60)
 #define TICK_NS (NS_PER_S / RATE + 1)
 #define MOST_TICKS 1024
+#define FRAME_TICKS (RATE / FRAMES_RATE)
 /// A piece of frames is closed after 4 s, and takes in the frame of that moment. The first has only
 /// the first tick.
-#define PIECE_TICKS 242
+#define PIECE_TICKS (4 * RATE + FRAME_TICKS)
 #define WATCH "'snapshot_rate': 60, 'velocities': true, 'events': true"
 #define SEEK "'seek': {'tick': %" PRIu64 "}"
 
@@ -86,6 +88,11 @@ static uint64_t mix_events(uint64_t hash, const Orrery__V1__Snapshot *snapshot)
     return hash;
 }
 
+static uint64_t frame_at(uint64_t tick)
+{
+    return tick - tick % FRAME_TICKS;
+}
+
 static void note_live(talker *client, const Orrery__V1__Snapshot *snapshot)
 {
     assert_true(snapshot->tick < MOST_TICKS);
@@ -106,8 +113,7 @@ static void note_replayed(talker *client, const Orrery__V1__Snapshot *snapshot)
     seen.event_count += snapshot->n_events;
     if (snapshot->keyframe)
         seen.replies_at_keyframe = client->reply_count;
-    // Frames are of even ticks.
-    if (seen.compares && hash_view(&client->view) != live_views[shown->tick & ~UINT64_C(1)])
+    if (seen.compares && hash_view(&client->view) != live_views[frame_at(shown->tick)])
         fail_msg("tick %" PRIu64 " is not as it was seen live", shown->tick);
     seen.compared += seen.compares;
 }
@@ -215,21 +221,21 @@ static void play_to_end(talker *viewer)
 static void expect_ball_at(const talker *viewer, uint64_t tick)
 {
     assert_int_equal(shown(viewer)->tick, tick);
-    assert_near(view_get(&viewer->view, 1)->position[0], (double)(tick & ~UINT64_C(1)) / RATE,
+    assert_near(view_get(&viewer->view, 1)->position[0], (double)frame_at(tick) / RATE,
                 0.004);
 }
 
 static void show_what_was_seen_live(rig *server, int kind)
 {
     enum {
-        TICKS = 520
+        TICKS = 540
     };
     talker *viewer = record_churn(server, kind, TICKS);
     seen.compares = true;
     play_to_end(watch(viewer));
     assert_int_equal(shown(viewer)->tick, TICKS);
     assert_int_equal(viewer->view.tick, TICKS);
-    assert_true(seen.compared > TICKS / 2);
+    assert_true(seen.compared > TICKS / FRAME_TICKS);
     assert_int_equal(viewer->view.keyframes, 1);
     assert_true(live_event_count > 0);
     assert_int_equal(seen.event_count, live_event_count);
@@ -296,18 +302,18 @@ static void anybody_may_join_late_at_any_rate_encoding_and_interest(void **state
 
 static void it_pauses_at_its_end_and_a_resume_there_starts_again(void **state)
 {
-    talker *viewer = watch(record(*state, DRIFTING_BALL, 100));
+    talker *viewer = watch(record(*state, DRIFTING_BALL, 120));
     play_to_end(viewer);
-    expect_ball_at(viewer, 100);
+    expect_ball_at(viewer, 120);
     const Orrery__V1__RoomInfo *info = rig_room_info(viewer, "room");
     assert_int_equal(info->state, ORRERY__V1__ROOM_STATE__ROOM_STATE_PAUSED);
     assert_string_equal(info->recording, recording);
-    assert_int_equal(info->playback->tick, 100);
-    assert_int_equal(info->playback->last_tick, 100);
+    assert_int_equal(info->playback->tick, 120);
+    assert_int_equal(info->playback->last_tick, 120);
     expect_refusal(try_to(viewer, "'step': {}"), WIRE_CODE(WRONG_STATE), "its last tick");
     play_to_end(viewer);
     assert_int_equal(viewer->view.keyframes, 2);
-    assert_in_range(viewer->view.tick, 200, 201);
+    assert_in_range(viewer->view.tick, 240, 241);
 }
 
 static void steps_behind_a_seek_wait_for_it_and_cross_pieces(void **state)
@@ -315,7 +321,7 @@ static void steps_behind_a_seek_wait_for_it_and_cross_pieces(void **state)
     rig *server = *state;
     talker *viewer = watch(record(server, DRIFTING_BALL, 3 * PIECE_TICKS));
     server->chores_held = true;
-    tell(viewer, SEEK, UINT64_C(2) * PIECE_TICKS - 10);
+    tell(viewer, SEEK, 2 * PIECE_TICKS - 10);
     uint64_t last = 0;
     for (int i = 0; i < 20; i++)
         last = tell(viewer, "'step': {}");
@@ -334,7 +340,7 @@ static void a_storm_of_seeks_is_gathered_and_ends_at_the_last(void **state)
     const uint64_t readings = disk.readings;
     uint64_t seed = 1, tick = 0;
     for (int i = 0; i < 1000; i++) {
-        tick = random_below(&seed, 4 * PIECE_TICKS);
+        tick = random_below(&seed, (uint32_t)(4 * PIECE_TICKS));
         tell(viewer, SEEK, tick);
         rig_run_for(server, NS_PER_MS);
     }
@@ -346,9 +352,39 @@ static void a_storm_of_seeks_is_gathered_and_ends_at_the_last(void **state)
     assert_true(disk.readings - readings <= 2 * viewer->view.keyframes);
 }
 
+static void send_any_control(talker *viewer, uint64_t *seed, uint32_t last_tick)
+{
+    static const char *const simple[] = {"'pause': {}", "'resume': {}", "'step': {}"};
+    const uint32_t roll = random_below(seed, 6);
+    if (roll < 3)
+        tell(viewer, "%s", simple[roll]);
+    else if (roll < 5)
+        tell(viewer, SEEK, (uint64_t)random_below(seed, last_tick + 60));
+    else
+        tell(viewer, "'set_speed': {'speed': %g}", exp2(random_below(seed, 9) - 4.0));
+}
+
+static void any_requests_on_a_fitful_disk_show_only_what_was_seen_live(void **state)
+{
+    rig *server = *state;
+    talker *viewer = record_churn(server, CHURN_PARTICLES, 540);
+    seen.compares = true;
+    watch(viewer);
+    uint64_t seed = 3;
+    for (int round = 0; round < 1500; round++) {
+        send_any_control(viewer, &seed, 540);
+        server->chores_held = random_below(&seed, 3) == 0;
+        rig_run_for(server, random_below(&seed, 2) * random_below(&seed, 200) * NS_PER_MS);
+    }
+    server->chores_held = false;
+    rig_run_for(server, NS_PER_S);
+    assert_int_equal(viewer->reply_count, viewer->sequence);
+    assert_true(viewer->view.keyframes > 200);
+}
+
 static void a_replay_refuses_what_would_change_it(void **state)
 {
-    talker *viewer = watch(record(*state, DRIFTING_BALL, 10));
+    talker *viewer = watch(record(*state, DRIFTING_BALL, 12));
     static const char *const changes[] = {SPAWN, "'command': {'tick': 99, 'spawn': {" BALL "}}",
                                           "'game_message': {'type': 'hello'}",
                                           "'set_recording': {}"};
@@ -365,21 +401,21 @@ static void a_replay_refuses_what_would_change_it(void **state)
 
 static void a_tick_outside_the_recording_goes_to_its_end_with_a_warning(void **state)
 {
-    talker *viewer = record(*state, DRIFTING_BALL, 10);
-    const reply *made = ask(viewer, CREATE, recording, ", 'tick': 11");
+    talker *viewer = record(*state, DRIFTING_BALL, 12);
+    const reply *made = ask(viewer, CREATE, recording, ", 'tick': 13");
     assert_string_equal(made->warnings[0],
-                        "tick: the recording has ticks 0 to 10, so 10 stands in for 11");
+                        "tick: the recording has ticks 0 to 12, so 12 stands in for 13");
     viewer->on_snapshot = note_replayed;
     join(viewer, "room", "admin", WATCH);
-    expect_ball_at(viewer, 10);
+    expect_ball_at(viewer, 12);
     assert_int_equal(seek(viewer, 3)->n_warnings, 0);
     assert_int_equal(seek(viewer, UINT64_MAX >> 12)->n_warnings, 1);
-    expect_ball_at(viewer, 10);
+    expect_ball_at(viewer, 12);
 }
 
 static void a_paused_replay_tells_of_a_new_speed(void **state)
 {
-    talker *viewer = watch(record(*state, DRIFTING_BALL, 10));
+    talker *viewer = watch(record(*state, DRIFTING_BALL, 12));
     ask(viewer, "'set_speed': {'speed': 0.5}");
     rig_settle(*state);
     assert_near(shown(viewer)->speed, 0.5, 0);
@@ -387,7 +423,7 @@ static void a_paused_replay_tells_of_a_new_speed(void **state)
 
 static void it_closes_once_it_has_long_had_no_member(void **state)
 {
-    talker *admin = record(*state, DRIFTING_BALL, 10);
+    talker *admin = record(*state, DRIFTING_BALL, 12);
     expect_refusal(try_to(admin, CREATE, recording, ", 'close_when_empty': -1"), WIRE_CODE(INVALID),
                    "close_when_empty");
     ask(admin, CREATE, recording, ", 'close_when_empty': 5");
@@ -429,7 +465,7 @@ static void it_reads_one_piece_ahead_and_waits_for_a_slow_disk(void **state)
     ask(viewer, "'resume': {}");
     rig_run_for(server, 20 * NS_PER_S);
     const uint64_t reached = shown(viewer)->tick;
-    assert_in_range(reached, PIECE_TICKS - 2, PIECE_TICKS + 2);
+    assert_in_range(reached, PIECE_TICKS - FRAME_TICKS, PIECE_TICKS + FRAME_TICKS);
     assert_in_range(viewer->view.tick, 20 * RATE - 1, 20 * RATE);
     assert_int_equal(shown(rig_member(server, "room", "spectator", 30))->tick, reached);
     server->chores_held = false;
@@ -440,13 +476,13 @@ static void it_reads_one_piece_ahead_and_waits_for_a_slow_disk(void **state)
 static void a_late_replay_slows_down_and_misses_no_frame(void **state)
 {
     rig *server = *state;
-    talker *viewer = watch(record(server, DRIFTING_BALL, 100));
+    talker *viewer = watch(record(server, DRIFTING_BALL, 120));
     server->max_lateness_ns = NS_PER_S;
     play_to_end(viewer);
     server->max_lateness_ns = 0;
-    expect_ball_at(viewer, 100);
-    assert_int_equal(viewer->view.tick, 100);
-    assert_true(viewer->view.snapshots > 50);
+    expect_ball_at(viewer, 120);
+    assert_int_equal(viewer->view.tick, 120);
+    assert_true(viewer->view.snapshots > 120 / FRAME_TICKS);
     assert_true(rig_room_info(viewer, "room")->overruns > 0);
 }
 
@@ -502,7 +538,7 @@ static void skip_the_second_piece(rig *server, const char *harm)
     while (viewer->view.keyframes == 1)
         talker_await_snapshot(viewer, viewer->view.snapshots);
     expect_ball_at(viewer, next);
-    assert_true(viewer->view.tick <= PIECE_TICKS + 2);
+    assert_true(viewer->view.tick <= PIECE_TICKS + FRAME_TICKS);
     expect_skipped(viewer, "damaged");
     assert_true(rig_logged(server, "the replay skips damage"));
     ask(viewer, "'pause': {}");
@@ -530,7 +566,7 @@ static void damage_with_nothing_after_it_is_the_end(void **state)
     expect_refusal(try_to(viewer, CREATE, recording, ", 'tick': 300"), WIRE_CODE(STORAGE),
                    "is not sound");
     play_to_end(watch(viewer));
-    assert_in_range(shown(viewer)->tick, PIECE_TICKS - 2, PIECE_TICKS + 2);
+    assert_in_range(shown(viewer)->tick, PIECE_TICKS - FRAME_TICKS, PIECE_TICKS + FRAME_TICKS);
     expect_skipped(viewer, "on: the recording is damaged");
     seek(viewer, 20);
     seek(viewer, 300);
@@ -601,6 +637,7 @@ int main(void)
         replay_test(it_pauses_at_its_end_and_a_resume_there_starts_again),
         replay_test(steps_behind_a_seek_wait_for_it_and_cross_pieces),
         replay_test(a_storm_of_seeks_is_gathered_and_ends_at_the_last),
+        replay_test(any_requests_on_a_fitful_disk_show_only_what_was_seen_live),
         replay_test(a_replay_refuses_what_would_change_it),
         replay_test(a_tick_outside_the_recording_goes_to_its_end_with_a_warning),
         replay_test(a_paused_replay_tells_of_a_new_speed),
