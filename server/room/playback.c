@@ -171,6 +171,7 @@ static void play(room *self)
     if (tick == stop_tick || !playback_is_between_frames(self))
         world_skip_to(self->world, tick);
     show->parts = parts % PARTS_PER_TICK;
+    show->waited_ticks = stop_tick == UINT64_MAX ? show->waited_ticks + parts / PARTS_PER_TICK : 0;
     playback_advance(self, show->head.tick + parts / PARTS_PER_TICK);
 }
 
@@ -179,6 +180,17 @@ static void play(room *self)
 void room_take_reading(room *self, reading_mail *answered)
 {
     self->playback->arrived = answered;
+}
+
+/// A wait at the end of a live recording may turn out to have been its room's sleep, which would
+/// put the replay as far behind if it were played again.
+static uint64_t tick_after_wait(const room *self, bool was_live)
+{
+    const playhead *head = &self->playback->head;
+    const uint64_t stop = playhead_next_stop(head);
+    if (!was_live || self->paused || stop == UINT64_MAX)
+        return head->tick;
+    return room_min(head->tick + self->playback->waited_ticks, stop - 1);
 }
 
 static void look_at_arrival(room *self)
@@ -194,6 +206,7 @@ static void look_at_arrival(room *self)
     show->arrived = NULL;
     show->is_reading = false;
     show->next_poll_ns = self->turn_start_ns + POLL_PERIOD_NS;
+    const bool was_live = show->head.span.is_live;
     playhead_note(&show->head, answered);
     if (answered->goal == READ_AT_TICK) {
         show->sought = answered;
@@ -201,7 +214,7 @@ static void look_at_arrival(room *self)
     }
     reading_destroy(answered);
     if (show->seek == SEEK_NONE)
-        playback_advance(self, show->head.tick);
+        playback_advance(self, tick_after_wait(self, was_live));
 }
 
 static void order_reading(room *self, reading_goal goal, uint64_t where)
@@ -259,7 +272,7 @@ static void show_seek_if_due(room *self)
     reading_destroy(show->sought);
     show->sought = NULL;
     show->seek = SEEK_NONE;
-    show->parts = 0;
+    show->parts = show->waited_ticks = 0;
     show->next_seek_ns = self->turn_start_ns + SEEK_PERIOD_NS;
 }
 

@@ -27,6 +27,8 @@ struct room_playback {
     /// The room's tick that the head is at, and how far the head is into its own tick. The mirror's
     /// tick lags between two frames, so that no snapshot repeats a state that has moved on.
     uint64_t room_tick, parts;
+    /// How far it would have got while it could not go on.
+    uint64_t waited_ticks;
 
     seek_phase seek;
     uint64_t sought_tick, next_seek_ns;

@@ -14,6 +14,7 @@
 #define RATE UINT64_C(60)
 #define TICK_NS (NS_PER_S / RATE + 1)
 #define MOST_TICKS 1024
+#define FNV_PRIME UINT64_C(0x100000001b3)
 #define FRAME_TICKS (RATE / FRAMES_RATE)
 /// A piece of frames is closed after 4 s, and takes in the frame of that moment. The first has only
 /// the first tick.
@@ -58,7 +59,7 @@ static int tear_down(void **state)
 static uint64_t mix(uint64_t hash, const void *data, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const uint8_t *)data)[i]) * UINT64_C(0x100000001b3);
+        hash = (hash ^ ((const uint8_t *)data)[i]) * FNV_PRIME;
     return hash;
 }
 
@@ -83,7 +84,8 @@ static uint64_t mix_events(uint64_t hash, const Orrery__V1__Snapshot *snapshot)
     for (size_t i = 0; i < snapshot->n_events; i++) {
         const Orrery__V1__Event *event = snapshot->events[i];
         const uint64_t fields[] = {event->tick, event->kind, event->shape_a, event->shape_b};
-        hash = mix(hash, fields, sizeof fields);
+        for (size_t f = 0; f < sizeof fields / sizeof *fields; f++)
+            hash = (hash ^ fields[f]) * FNV_PRIME;
     }
     return hash;
 }
@@ -221,8 +223,7 @@ static void play_to_end(talker *viewer)
 static void expect_ball_at(const talker *viewer, uint64_t tick)
 {
     assert_int_equal(shown(viewer)->tick, tick);
-    assert_near(view_get(&viewer->view, 1)->position[0], (double)frame_at(tick) / RATE,
-                0.004);
+    assert_near(view_get(&viewer->view, 1)->position[0], (double)frame_at(tick) / RATE, 0.004);
 }
 
 static void show_what_was_seen_live(rig *server, int kind)
@@ -517,6 +518,19 @@ static void a_live_recording_is_played_as_it_grows(void **state)
     assert_int_equal(viewer->view.keyframes, 1);
 }
 
+static void a_live_rooms_sleep_does_not_put_its_replay_further_behind(void **state)
+{
+    rig *server = *state;
+    talker *viewer = watch(record_until(server, RESTING_BALL, 2));
+    ask(viewer, "'resume': {}");
+    rig_run_for(server, 60 * NS_PER_S);
+    talker *player = rig_member(server, "live", "player", 0);
+    const uint64_t woken = ask(player, SPAWN)->tick;
+    rig_run_for(server, 7 * NS_PER_S);
+    assert_in_range(shown(viewer)->tick, woken, woken + 4 * RATE);
+    assert_int_equal(viewer->view.body_count, 3);
+}
+
 // Losses
 
 #define FRAMES_AT(tick) " WHERE kind = 3 AND " #tick " BETWEEN first_tick AND last_tick"
@@ -577,7 +591,7 @@ static void damage_with_nothing_after_it_is_the_end(void **state)
 static tape_row begin_editing(void)
 {
     tape_id id;
-    tape_row tape;
+    tape_row tape = {0};
     database_begin_writing(&disk.db);
     assert_true(tape_id_parse(recording, &id, &the.error) && tape_require(&disk.db, id, &tape));
     return tape;
@@ -647,6 +661,7 @@ int main(void)
         replay_test(a_late_replay_slows_down_and_misses_no_frame),
         replay_test(a_room_may_close_while_it_is_being_read_for),
         replay_test(a_live_recording_is_played_as_it_grows),
+        replay_test(a_live_rooms_sleep_does_not_put_its_replay_further_behind),
         replay_test(a_damaged_piece_is_skipped),
         replay_test(a_piece_with_a_damaged_head_is_skipped),
         replay_test(damage_with_nothing_after_it_is_the_end),
