@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "store/checksum.h"
-#include "wire/text.h"
 
 /// As the table has them.
 enum tape_column {
@@ -46,26 +45,13 @@ static void list_values(const tape_row *tape, sql_value values[TAPE_COLUMNS])
     values[TAPE_CHECKSUM] = sql_number(checksum_of(0, values, TAPE_CHECKSUM));
 }
 
-static bool is_printable(const char *text)
-{
-    uint32_t character = 0;
-    for (size_t left = strlen(text), length; left > 0; left -= length, text += length)
-        if ((length = wire_utf8_next(text, left, &character)) == 0 || wire_is_control(character))
-            return false;
-    return true;
-}
-
-/// A checksum shows only that a row is as its maker wrote it.
 static bool makes_sense(const tape_row *tape)
 {
     const tape_info *info = &tape->info;
     tape_id id;
     wire_error ignored;
-    return (tape->is_hidden || tape_id_parse(info->id.text, &id, &ignored)) && info->room[0] &&
-           is_printable(info->room) && info->start_time_ms <= INT64_MAX && info->tick_rate > 0 &&
-           info->first_tick <= info->last_tick && info->last_tick <= INT64_MAX &&
-           info->first_place > 0 && info->first_place <= info->next_place &&
-           info->next_place <= INT64_MAX;
+    return (tape->is_hidden || tape_id_parse(info->id.text, &id, &ignored)) &&
+           tape_info_makes_sense(info);
 }
 
 bool tape_from_row(database *db, sqlite3_stmt *row, tape_row *tape)

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zstd.h>
 
 /// An import holds the write lock for a few milliseconds at a time. This long means it is stuck.
 #define MAX_LOCK_WAIT_MS 5000
@@ -148,8 +147,7 @@ void database_close(database *self)
     for (size_t i = 0; i < self->statement_count; i++)
         sqlite3_finalize(self->statements[i].prepared);
     sqlite3_close(self->handle);
-    ZSTD_freeCCtx(self->packer);
-    ZSTD_freeDCtx(self->unpacker);
+    packer_release(&self->packer);
     free(self->name);
     *self = (database){0};
 }

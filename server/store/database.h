@@ -5,7 +5,7 @@
 
 #include <sqlite3.h>
 
-#include "wire/error.h"
+#include "store/packing.h"
 
 /// Above the number of statements in the store's source.
 #define MAX_STATEMENTS 64
@@ -36,8 +36,7 @@ typedef struct database {
         sqlite3_stmt *prepared;
     } statements[MAX_STATEMENTS];
     size_t statement_count;
-    struct ZSTD_CCtx_s *packer;
-    struct ZSTD_DCtx_s *unpacker;
+    packer packer;
 } database;
 
 /// The file must exist. Close the database either way.

@@ -1,8 +1,6 @@
-// The store on a folder, and its writer: one thread that commits groups of batches, does upkeep
-// between them, and probes the disk while it fails.
+// The store on a folder: how it opens, commits, does upkeep and probes the disk.
 #include "store/folder.h"
 
-#include <signal.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -10,34 +8,20 @@
 #include "store/catalogue.h"
 #include "store/folder_files.h"
 #include "store/inspect.h"
-#include "store/queue.h"
 #include "store/reader.h"
 #include "store/steps.h"
 #include "store/upkeep.h"
-
-/// Seconds of the heaviest load, and little beside what rooms take.
-#define DEFAULT_QUEUE_BYTES ((size_t)256 << 20)
-#define CHORE_PERIOD_MS 1000
-/// Probes start this soon after a failure, and slow down to the period of chores.
-#define FIRST_PROBE_MS 25
-/// A probe is as large as the write that failed, within these, so that a few free blocks do not
-/// pass for recovery.
-#define MIN_PROBE_BYTES ((size_t)256 << 10)
-#define MAX_PROBE_BYTES ((size_t)16 << 20)
+#include "store/writer.h"
 
 typedef struct folder {
-    store base;
+    store_writer writer;
     folder_settings settings;
     file_path folder_path, path;
     int lock;
-    batch_queue queue;
-    pthread_t writer;
 
     // The writer's own.
     database db;
     upkeep upkeep;
-    uint64_t next_chore_ms, probe_wait_ms;
-    size_t probe_bytes;
     /// Set if a write came upon damage. Nothing is written after that.
     wire_error damage;
 } folder;
@@ -58,118 +42,59 @@ static bool settle(folder *self, wire_error *cause)
 {
     if (self->db.state == DATABASE_DAMAGED)
         self->damage = self->db.error;
-    if (database_report(&self->db, cause))
-        return true;
-    queue_fail(&self->queue, cause);
-    return false;
+    return database_report(&self->db, cause);
 }
 
-/// Returns the bytes that it was given.
-static size_t write_group(folder *self, queued_batch *group)
+static bool check_undamaged(const folder *self, wire_error *cause)
 {
+    if (self->db.has_shown_damage)
+        *cause = self->damage;
+    return !self->db.has_shown_damage;
+}
+
+static bool commit(store_writer *writer, queued_batch *group, wire_error *cause)
+{
+    folder *self = (folder *)writer;
+    if (!check_undamaged(self, cause))
+        return false;
     database *db = &self->db;
     const uint64_t now_ms = wall_clock_ms(self);
-    size_t bytes = 0;
     database_begin_writing(db);
     for (queued_batch *each = group; each; each = each->next) {
-        bytes += each->batch.memory_bytes;
+        self->upkeep.bytes_bound += each->batch.memory_bytes;
         wire_error refusal;
-        if (steps_apply(db, &each->batch, now_ms, &refusal))
-            continue;
-        if ((each->refusal = malloc(sizeof refusal)))
-            *each->refusal = refusal;
-        else
+        if (!steps_apply(db, &each->batch, now_ms, &refusal) && !queue_refuse(each, &refusal))
             database_fail(db, "out of memory");
     }
     database_end(db);
-    return bytes;
+    return settle(self, cause);
 }
 
-static void commit(folder *self, queued_batch *group)
+static bool tend(store_writer *writer, bool *has_more, wire_error *cause)
 {
-    if (self->db.has_shown_damage) {
-        queue_finish(&self->queue, group, &self->damage);
-        return;
-    }
-    const size_t bytes = write_group(self, group);
-    self->upkeep.bytes_bound += bytes;
-    wire_error cause;
-    const bool is_committed = settle(self, &cause);
-    if (!is_committed && bytes > self->probe_bytes)
-        self->probe_bytes = bytes < MAX_PROBE_BYTES ? bytes : MAX_PROBE_BYTES;
-    queue_finish(&self->queue, group, is_committed ? NULL : &cause);
+    folder *self = (folder *)writer;
+    if (!check_undamaged(self, cause))
+        return false;
+    *has_more = upkeep_step(&self->upkeep, &self->db, wall_clock_ms(self));
+    return settle(self, cause);
 }
 
 /// The filler must reach the database itself: the log alone can have room on a full disk.
-static void probe(folder *self)
+static bool probe(store_writer *writer, size_t bytes, wire_error *cause)
 {
+    folder *self = (folder *)writer;
+    if (!check_undamaged(self, cause))
+        return false;
     database *db = &self->db;
     database_fold_log(db);
     database_execute(db, "DELETE FROM probe");
-    QUERY(db, "INSERT INTO probe VALUES (zeroblob(?))", sql_number(self->probe_bytes));
+    QUERY(db, "INSERT INTO probe VALUES (zeroblob(?))", sql_number(bytes));
     database_fold_log(db);
     database_execute(db, "DELETE FROM probe");
-    wire_error cause;
-    if (settle(self, &cause))
-        queue_recover(&self->queue);
-}
-
-static void do_chores(folder *self)
-{
-    self->next_chore_ms = queue_now_ms() + CHORE_PERIOD_MS;
-    if (self->db.has_shown_damage)
-        return;
-    wire_error cause;
-    // Even while failing, since it may be what makes room.
-    const bool has_more = upkeep_step(&self->upkeep, &self->db, wall_clock_ms(self));
-    settle(self, &cause);
-    if (queue_check(&self->queue, &cause)) {
-        self->probe_wait_ms = FIRST_PROBE_MS;
-        self->probe_bytes = MIN_PROBE_BYTES;
-    } else if (!self->db.has_shown_damage) {
-        probe(self);
-        self->probe_wait_ms =
-            2 * self->probe_wait_ms < CHORE_PERIOD_MS ? 2 * self->probe_wait_ms : CHORE_PERIOD_MS;
-        self->next_chore_ms = queue_now_ms() + self->probe_wait_ms;
-    }
-    if (has_more)
-        self->next_chore_ms = 0;
-}
-
-/// It never puts one off, however many failures come.
-static void hasten_probe(folder *self)
-{
-    const uint64_t probe_ms = queue_now_ms() + self->probe_wait_ms;
-    wire_error cause;
-    if (probe_ms < self->next_chore_ms && !queue_check(&self->queue, &cause))
-        self->next_chore_ms = probe_ms;
-}
-
-static void *run_writer(void *user)
-{
-    folder *self = user;
-    for (queued_batch *group; queue_take(&self->queue, self->next_chore_ms, &group);) {
-        if (group) {
-            commit(self, group);
-            hasten_probe(self);
-        }
-        if (queue_now_ms() >= self->next_chore_ms)
-            do_chores(self);
-    }
-    return NULL;
+    return settle(self, cause);
 }
 
 // The interface
-
-static bool submit(store *self, store_batch *batch, wire_error *error)
-{
-    return queue_submit(&((folder *)self)->queue, batch, error);
-}
-
-static bool check(store *self, wire_error *cause)
-{
-    return queue_check(&((folder *)self)->queue, cause);
-}
 
 static store_reader *open_reader(store *self, wire_error *error)
 {
@@ -179,7 +104,7 @@ static store_reader *open_reader(store *self, wire_error *error)
 static void destroy(folder *self)
 {
     database_close(&self->db);
-    queue_release(&self->queue);
+    writer_release(&self->writer);
     if (self->lock >= 0)
         close(self->lock);
     free(self);
@@ -188,8 +113,7 @@ static void destroy(folder *self)
 static void close_store(store *base)
 {
     folder *self = (folder *)base;
-    queue_close(&self->queue);
-    pthread_join(self->writer, NULL);
+    writer_stop(&self->writer);
     database_fold_on_close(&self->db);
     destroy(self);
 }
@@ -209,18 +133,6 @@ static void tidy_after_crash(folder *self)
         close(import_lock);
 }
 
-/// Signals are for the threads that expect them.
-static bool start_writer(folder *self, wire_error *error)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int status = pthread_create(&self->writer, NULL, run_writer, self);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return status == 0 || wire_fail(error, WIRE_CODE(STORAGE),
-                                    "cannot start the store's thread: %s", strerror(status));
-}
-
 static bool start(folder *self, wire_error *error)
 {
     self->lock = folder_lock(self->settings.path, error);
@@ -228,7 +140,7 @@ static bool start(folder *self, wire_error *error)
         return false;
     if (folder_open_for_writing(&self->db, self->path.text))
         tidy_after_crash(self);
-    return database_report(&self->db, error) && start_writer(self, error);
+    return database_report(&self->db, error) && writer_start(&self->writer, error);
 }
 
 store *folder_open(const folder_settings *settings, wire_error *error)
@@ -241,21 +153,24 @@ store *folder_open(const folder_settings *settings, wire_error *error)
         wire_fail(error, WIRE_CODE(STORAGE), "%s: out of memory", settings->path);
         return NULL;
     }
-    *self = (folder){.base = {submit, check, open_reader, close_store},
-                     .settings = *settings,
+    *self = (folder){.settings = *settings,
                      .path = path,
                      .upkeep = {.keep_ms = settings->keep_ms,
                                 .keep_bytes = settings->keep_bytes,
-                                .is_reviewing = true},
-                     .probe_wait_ms = FIRST_PROBE_MS,
-                     .probe_bytes = MIN_PROBE_BYTES};
+                                .is_reviewing = true}};
     memcpy(self->folder_path.text, settings->path, strlen(settings->path) + 1);
     self->settings.path = self->folder_path.text;
-    if (settings->max_queue_bytes == 0)
-        self->settings.max_queue_bytes = DEFAULT_QUEUE_BYTES;
-    queue_init(&self->queue, &self->settings);
+    static const writer_jobs jobs = {commit, tend, probe};
+    writer_init(&self->writer, &jobs,
+                &(queue_settings){.name = self->settings.path,
+                                  .medium = "the disk",
+                                  .max_bytes = settings->max_queue_bytes,
+                                  .health_changed = settings->health_changed,
+                                  .user = settings->user});
+    self->writer.base.open_reader = open_reader;
+    self->writer.base.close = close_store;
     if (start(self, error))
-        return &self->base;
+        return &self->writer.base;
     destroy(self);
     return NULL;
 }

@@ -2,14 +2,6 @@
 #include "store/pieces.h"
 
 #include <inttypes.h>
-#include <string.h>
-#include <zstd.h>
-
-#include "store/checksum.h"
-
-/// The fastest that still codes entropy. Frames, which are most of the bytes, gain little from
-/// more.
-#define ZSTD_LEVEL 1
 
 /// A piece's head has a checksum of its own, so that it can be skipped without reading the rest.
 #define SELECT_HEADS                                                                               \
@@ -20,29 +12,16 @@ typedef struct piece_head {
     uint64_t checksum, row_id;
 } piece_head;
 
-static uint64_t checksum_of_head(const tape_row *tape, const piece *head)
-{
-    return CHECKSUM(0, sql_text(tape->info.id.text), sql_number(head->place),
-                    sql_number(head->kind), sql_number(head->after_gap),
-                    sql_number(head->first_tick), sql_number(head->last_tick));
-}
-
-static bool has_sound_head(const piece *head)
-{
-    return head->kind >= PIECE_CHECKPOINT && head->kind <= PIECE_FRAMES &&
-           (!head->after_gap || head->kind == PIECE_CHECKPOINT) && head->place < INT64_MAX &&
-           head->first_tick <= head->last_tick && head->last_tick <= INT64_MAX;
-}
-
 static sql_value blob_of(piece_part part)
 {
     return sql_blob(part.data, part.size);
 }
 
-static sql_value blob_at(sqlite3_stmt *row, int column)
+/// Only for reading, and only until the statement moves on.
+static piece_part part_at(sqlite3_stmt *row, int column)
 {
-    const void *data = sqlite3_column_blob(row, column);
-    return sql_blob(data, data ? (size_t)sqlite3_column_bytes(row, column) : 0);
+    uint8_t *data = (uint8_t *)sqlite3_column_blob(row, column);
+    return (piece_part){data, data ? (size_t)sqlite3_column_bytes(row, column) : 0};
 }
 
 static sql_value digest_of(const uint8_t *digest)
@@ -54,51 +33,16 @@ static sql_value digest_of(const uint8_t *digest)
 
 static piece_part pack(database *db, piece_part part)
 {
-    if (part.size == 0 || !database_is_fine(db))
-        return (piece_part){0};
-    if (!db->packer)
-        db->packer = ZSTD_createCCtx();
-    const size_t capacity = ZSTD_compressBound(part.size);
-    piece_part packed = {.data = db->packer ? malloc(capacity) : NULL};
-    if (packed.data)
-        packed.size =
-            ZSTD_compressCCtx(db->packer, packed.data, capacity, part.data, part.size, ZSTD_LEVEL);
-    if (!packed.data || ZSTD_isError(packed.size)) {
+    piece_part packed = {0};
+    if (database_is_fine(db) && !pack_part(&db->packer, part, &packed))
         database_fail(db, "out of memory");
-        packed.size = 0;
-    }
     return packed;
 }
 
-static bool allocate(database *db, piece_part *part, size_t size)
+static bool unpack(database *db, const packed_parts *parts, piece *into)
 {
-    *part = (piece_part){malloc(size), size};
-    return part->data || database_fail(db, "out of memory");
-}
-
-/// Fills `part`, which is one of `owner`'s.
-static bool unpack(database *db, sql_value packed, const piece *owner, piece_part *part)
-{
-    if (packed.size == 0)
-        return true;
-    // Its codes for an unknown size and for an error are above the limit too.
-    const unsigned long long size = ZSTD_getFrameContentSize(packed.data, packed.size);
-    if (size == 0 || size > MAX_PIECE_BYTES - piece_size(owner) || !allocate(db, part, size))
-        return false;
-    if (!db->unpacker && !(db->unpacker = ZSTD_createDCtx()))
-        return database_fail(db, "out of memory");
-    return ZSTD_decompressDCtx(db->unpacker, part->data, size, packed.data, packed.size) == size;
-}
-
-static bool copy_digests(database *db, sql_value digests, piece *owner)
-{
-    if (digests.size == 0)
-        return true;
-    if (digests.size % PIECE_DIGEST_BYTES != 0 || digests.size > MAX_PIECE_BYTES ||
-        !allocate(db, &owner->digests, digests.size))
-        return false;
-    memcpy(owner->digests.data, digests.data, digests.size);
-    return true;
+    const unpack_result result = unpack_parts(&db->packer, parts, into);
+    return result == UNPACK_NO_MEMORY ? database_fail(db, "out of memory") : result == UNPACKED;
 }
 
 // Geometries
@@ -108,8 +52,8 @@ static sqlite3_stmt *find_geometry(database *db, const uint8_t *digest)
 {
     sqlite3_stmt *row =
         QUERY(db, "SELECT checksum, body FROM geometries WHERE digest = ?", digest_of(digest));
-    return row && column_number(row, 0) == CHECKSUM(0, digest_of(digest), blob_at(row, 1)) ? row
-                                                                                           : NULL;
+    return row && column_number(row, 0) == checksum_of_geometry(digest, part_at(row, 1)) ? row
+                                                                                         : NULL;
 }
 
 /// Returns its size as stored.
@@ -118,10 +62,10 @@ static size_t keep_geometry(database *db, const piece *added)
     const sql_value digest = digest_of(added->digests.data);
     sqlite3_stmt *row = find_geometry(db, added->digests.data);
     if (row)
-        return blob_at(row, 1).size;
+        return part_at(row, 1).size;
     const piece_part body = pack(db, added->body);
     QUERY(db, "REPLACE INTO geometries VALUES (?, ?, ?)", digest,
-          sql_number(CHECKSUM(0, digest, blob_of(body))), blob_of(body));
+          sql_number(checksum_of_geometry(added->digests.data, body)), blob_of(body));
     free(body.data);
     return body.size;
 }
@@ -158,8 +102,10 @@ piece *pieces_read_geometry(database *db, const uint8_t *digest)
     piece *found = piece_create(PIECE_GEOMETRY, 0, 0);
     if (!found)
         database_fail(db, "out of memory");
-    else if (row && copy_digests(db, digest_of(digest), found) &&
-             unpack(db, blob_at(row, 1), found, &found->body))
+    else if (row && unpack(db,
+                           &(packed_parts){.digests = {(uint8_t *)digest, PIECE_DIGEST_BYTES},
+                                           .body = part_at(row, 1)},
+                           found))
         return found;
     database_damaged(db, "geometry %02x%02x%02x%02x is missing or not sound", digest[0], digest[1],
                      digest[2], digest[3]);
@@ -172,16 +118,10 @@ piece *pieces_read_geometry(database *db, const uint8_t *digest)
 static bool check_added(database *db, const tape_row *tape, const piece *added)
 {
     const tape_info *info = &tape->info;
-    if (piece_size(added) > MAX_PIECE_BYTES)
-        return database_refuse(db, WIRE_CODE(LIMIT),
-                               "tape %s: a piece may have %zu bytes at most, and one has %zu",
-                               info->id.text, MAX_PIECE_BYTES, piece_size(added));
-    const bool is_geometry = added->kind == PIECE_GEOMETRY;
-    if (is_geometry ? added->digests.size != PIECE_DIGEST_BYTES
-                    : !has_sound_head(added) || added->digests.size % PIECE_DIGEST_BYTES != 0)
-        return database_refuse(db, WIRE_CODE(INVALID), "tape %s: a piece is malformed",
-                               info->id.text);
-    return is_geometry || added->place == info->next_place ||
+    wire_error error;
+    if (!piece_check_form(&info->id, added, &error))
+        return database_refuse(db, error.code, "%s", error.message);
+    return added->kind == PIECE_GEOMETRY || added->place == info->next_place ||
            (added->place > info->next_place && added->after_gap) ||
            database_refuse(db, WIRE_CODE(STORAGE),
                            "tape %s: piece %" PRIu64 " cannot be stored, since %" PRIu64 " is next",
@@ -192,12 +132,12 @@ static bool check_added(database *db, const tape_row *tape, const piece *added)
 static size_t insert(database *db, const tape_row *tape, const piece *added, uint64_t now_ms)
 {
     const piece_part seats = pack(db, added->seats), body = pack(db, added->body);
-    const uint64_t head = checksum_of_head(tape, added);
+    const uint64_t head = checksum_of_head(&tape->info.id, added);
     QUERY(db, "INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           sql_number(tape->number), sql_number(added->place), sql_number(added->kind),
           sql_number(added->after_gap), sql_number(added->first_tick), sql_number(added->last_tick),
           sql_number(head), sql_number(now_ms),
-          sql_number(CHECKSUM(head, blob_of(added->digests), blob_of(seats), blob_of(body))),
+          sql_number(checksum_of_parts(head, &(packed_parts){added->digests, seats, body})),
           blob_of(added->digests), blob_of(seats), blob_of(body));
     free(seats.data);
     free(body.data);
@@ -284,8 +224,8 @@ static bool head_from_row(database *db, const tape_row *tape, sqlite3_stmt *row,
                                     .last_tick = column_number(row, 4)},
                          .checksum = column_number(row, 5),
                          .row_id = column_number(row, 6)};
-    return (head->checksum == checksum_of_head(tape, &head->fields) &&
-            has_sound_head(&head->fields) && head->fields.place < tape->info.next_place) ||
+    return (head->checksum == checksum_of_head(&tape->info.id, &head->fields) &&
+            piece_has_sound_head(&head->fields) && head->fields.place < tape->info.next_place) ||
            report_damage(db, tape, head->fields.place, "is not sound");
 }
 
@@ -330,10 +270,9 @@ static piece *load(database *db, const tape_row *tape, const piece_head *head)
     }
     *found = head->fields;
     if (row) {
-        const sql_value digests = blob_at(row, 1), seats = blob_at(row, 2), body = blob_at(row, 3);
-        if (column_number(row, 0) == CHECKSUM(head->checksum, digests, seats, body) &&
-            copy_digests(db, digests, found) && unpack(db, seats, found, &found->seats) &&
-            unpack(db, body, found, &found->body))
+        const packed_parts parts = {part_at(row, 1), part_at(row, 2), part_at(row, 3)};
+        if (column_number(row, 0) == checksum_of_parts(head->checksum, &parts) &&
+            unpack(db, &parts, found))
             return found;
     }
     report_damage(db, tape, found->place, "is not sound");

@@ -1,8 +1,10 @@
-// Gathers batches into groups, and counts a disk that falls behind as failing.
+// Gathers batches into groups, and counts a store that falls behind as failing.
 #include "store/queue.h"
 
 #include <time.h>
 
+/// Seconds of the heaviest load, and little beside what rooms take.
+#define DEFAULT_MAX_BYTES ((size_t)256 << 20)
 /// Batches that nobody awaits are gathered for this long, or up to this size.
 #define GATHER_MS 1000
 #define GATHER_BYTES ((size_t)2 << 20)
@@ -18,9 +20,11 @@ uint64_t queue_now_ms(void)
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
-void queue_init(batch_queue *self, const folder_settings *settings)
+void queue_init(batch_queue *self, const queue_settings *settings)
 {
-    *self = (batch_queue){.settings = settings};
+    *self = (batch_queue){.settings = *settings};
+    if (settings->max_bytes == 0)
+        self->settings.max_bytes = DEFAULT_MAX_BYTES;
     pthread_mutex_init(&self->lock, NULL);
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
@@ -53,8 +57,8 @@ static void unlock(batch_queue *self, bool was_failing)
 {
     const bool has_changed = self->is_failing != was_failing;
     pthread_mutex_unlock(&self->lock);
-    if (has_changed && self->settings->health_changed)
-        self->settings->health_changed(self->settings->user);
+    if (has_changed && self->settings.health_changed)
+        self->settings.health_changed(self->settings.user);
 }
 
 static void notice_delay(batch_queue *self)
@@ -62,8 +66,8 @@ static void notice_delay(batch_queue *self)
     if (self->is_failing || self->bytes == 0 || queue_now_ms() - self->oldest_ms < OVERDUE_MS)
         return;
     self->is_failing = true;
-    wire_fail(&self->cause, WIRE_CODE(STORAGE), "%s: the disk is too slow: a write has waited %d s",
-              self->settings->path, OVERDUE_MS / 1000);
+    wire_fail(&self->cause, WIRE_CODE(STORAGE), "%s: %s is too slow: a write has waited %d s",
+              self->settings.name, self->settings.medium, OVERDUE_MS / 1000);
 }
 
 bool queue_check(batch_queue *self, wire_error *cause)
@@ -73,8 +77,18 @@ bool queue_check(batch_queue *self, wire_error *cause)
     const bool is_well = !self->is_failing;
     if (!is_well)
         *cause = self->cause;
+    self->is_reported = !is_well;
     unlock(self, was_failing);
     return is_well;
+}
+
+bool queue_is_failing(batch_queue *self)
+{
+    const bool was_failing = lock(self);
+    notice_delay(self);
+    const bool is_failing = self->is_failing;
+    unlock(self, was_failing);
+    return is_failing;
 }
 
 void queue_fail(batch_queue *self, const wire_error *cause)
@@ -88,8 +102,8 @@ void queue_fail(batch_queue *self, const wire_error *cause)
 void queue_recover(batch_queue *self)
 {
     const bool was_failing = lock(self);
-    if (self->bytes < GATHER_BYTES)
-        self->is_failing = false;
+    if (self->bytes < GATHER_BYTES && (self->is_reported || !self->settings.may_forget))
+        self->is_failing = self->is_reported = false;
     unlock(self, was_failing);
 }
 
@@ -107,12 +121,12 @@ static bool admit(batch_queue *self, const queued_batch *queued)
 {
     notice_delay(self);
     // What is there counts, and not what comes, so that no batch is too large ever to get in.
-    const bool is_full = self->bytes >= self->settings->max_queue_bytes;
+    const bool is_full = self->bytes >= self->settings.max_bytes;
     if (is_full && !self->is_failing) {
         self->is_failing = true;
         wire_fail(&self->cause, WIRE_CODE(STORAGE),
-                  "%s: the disk is too slow: %zu bytes are waiting for it", self->settings->path,
-                  self->bytes);
+                  "%s: %s is too slow: %zu bytes are waiting for it", self->settings.name,
+                  self->settings.medium, self->bytes);
     }
     return !is_full && !(self->is_failing && has_pieces(&queued->batch));
 }
@@ -120,7 +134,7 @@ static bool admit(batch_queue *self, const queued_batch *queued)
 static bool is_pressing(const batch_queue *self)
 {
     return self->awaited > 0 || self->is_closing || self->is_failing ||
-           self->bytes >= GATHER_BYTES || self->bytes >= self->settings->max_queue_bytes / 2;
+           self->bytes >= GATHER_BYTES || self->bytes >= self->settings.max_bytes / 2;
 }
 
 static void push(batch_queue *self, queued_batch *queued)
@@ -141,7 +155,7 @@ bool queue_submit(batch_queue *self, store_batch *batch, wire_error *error)
     queued_batch *queued = batch->is_incomplete ? NULL : malloc(sizeof *queued);
     if (!queued) {
         store_batch_release(batch);
-        return wire_fail(error, WIRE_CODE(STORAGE), "%s: out of memory", self->settings->path);
+        return wire_fail(error, WIRE_CODE(STORAGE), "%s: out of memory", self->settings.name);
     }
     *queued = (queued_batch){.batch = *batch};
     *batch = (store_batch){0};
@@ -200,6 +214,13 @@ bool queue_take(batch_queue *self, uint64_t deadline_ms, queued_batch **group)
     const bool goes_on = *group || !self->is_closing;
     pthread_mutex_unlock(&self->lock);
     return goes_on;
+}
+
+bool queue_refuse(queued_batch *wrong, const wire_error *refusal)
+{
+    if ((wrong->refusal = malloc(sizeof *refusal)))
+        *wrong->refusal = *refusal;
+    return wrong->refusal;
 }
 
 void queue_finish(batch_queue *self, queued_batch *group, const wire_error *failure)
