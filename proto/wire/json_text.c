@@ -34,6 +34,8 @@ typedef struct rewrite {
     source source;
     char *text;
     size_t size;
+    // Of a // comment that has a brace and takes all the rest of a text of one line, or else 0.
+    int swallowing_column;
 } rewrite;
 
 // Without a mark, the zero byte of the first character tells: JSON starts with ASCII.
@@ -197,12 +199,16 @@ static bool blank_comment(rewrite *out, wire_error *error)
     const source start = out->source;
     put(out, ' ');
     const bool block = blank_next(out) == '*';
+    bool has_brace = false;
     for (uint32_t previous = 0; peek(&out->source) != END_OF_TEXT;) {
         const uint32_t character = blank_next(out);
         if (block ? previous == '*' && character == '/' : character == '\n')
             return true;
+        has_brace |= character == '}';
         previous = character;
     }
+    if (!block && has_brace && start.line == 1)
+        out->swallowing_column = start.column;
     return !block || fail_at(error, start.line, start.column, "this comment is never closed");
 }
 
@@ -326,6 +332,9 @@ json_t *wire_parse_json(const unsigned char *bytes, size_t size, wire_error *err
         else if (!root)
             explain(&failure, error);
     }
+    if (!root && out.swallowing_column > 0)
+        fail_at(error, 1, out.swallowing_column,
+                "this comment hides all the rest; were the line breaks lost, as with curl -d?");
     free(out.text);
     return root;
 }

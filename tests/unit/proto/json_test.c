@@ -203,6 +203,15 @@ static void an_empty_file_says_so(void **state)
     assert_refused("\xef\xbb\xbf \r\n// nothing\n", "is empty; expected a JSON object");
 }
 
+static void a_file_whose_lines_were_joined_points_at_its_comment(void **state)
+{
+    (void)state;
+#define HIDES "this comment hides all the rest; were the line breaks lost, as with curl -d?"
+    assert_refused("// A yard.{\"sleep\": true}", "line 1, column 1: " HIDES);
+    assert_refused("{  // Why.  \"sleep\": true}", "line 1, column 4: " HIDES);
+    assert_reads_as("{\"sleep\": true} // was {}", "{\"sleep\": true}");
+}
+
 static void a_file_cut_at_any_byte_says_so(void **state)
 {
     (void)state;
@@ -360,6 +369,7 @@ int main(void)
         cmocka_unit_test(utf16_reads_in_either_order_with_or_without_a_mark),
         cmocka_unit_test(a_syntax_error_has_the_originals_line_and_column),
         cmocka_unit_test(an_empty_file_says_so),
+        cmocka_unit_test(a_file_whose_lines_were_joined_points_at_its_comment),
         cmocka_unit_test(a_file_cut_at_any_byte_says_so),
         cmocka_unit_test(damaged_text_is_read_or_refused_in_one_line),
         cmocka_unit_test(a_file_that_cannot_be_read_is_named),
