@@ -18,6 +18,10 @@ ProtobufCMessage *wire_json_read(const ProtobufCMessageDescriptor *descriptor, c
 ProtobufCMessage *wire_json_read_file(const ProtobufCMessageDescriptor *descriptor,
                                       const char *path, wire_arena *arena, wire_error *error);
 
+/// Roughly the memory that reading `text` takes for a moment, besides the arena's. The text's size
+/// is a poor guide: the three bytes `{},` take some 240.
+uint64_t wire_json_parsing_bytes(const void *text, size_t size);
+
 /// Writes the fields that are set, as one line with its newline: snake_case names, lower-case enum
 /// words without their prefix, and 64-bit integers as numbers. Lists of messages are written even
 /// when empty, and maps are not. Returns false if the stream has failed.

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "wire/json.h"
 #include "wire/text.h"
 
 enum {
@@ -337,4 +338,18 @@ json_t *wire_parse_json(const unsigned char *bytes, size_t size, wire_error *err
                 "this comment hides all the rest; were the line breaks lost, as with curl -d?");
     free(out.text);
     return root;
+}
+
+// Marks in strings and comments count too, which errs on the safe side and needs no decoding.
+uint64_t wire_json_parsing_bytes(const void *text, size_t size)
+{
+    // What jansson allocates for each mark on a 64-bit machine, with malloc's overhead: an object
+    // or a list with its first table, a member, a number with its slot, and half a string.
+    static const uint8_t bytes_for[UINT8_MAX + 1] = {
+        ['{'] = 224, ['['] = 128, [':'] = 96, [','] = 48, ['"'] = 24};
+    // The rewritten text, and strings' own characters.
+    uint64_t total = 2 * (uint64_t)size;
+    for (size_t i = 0; i < size; i++)
+        total += bytes_for[((const uint8_t *)text)[i]];
+    return total;
 }

@@ -50,6 +50,14 @@ static world *build_from_file(creation *self)
 {
     room_order *order = &self->order;
     order->arena.limit_bytes = self->settings.max_memory_bytes;
+    const uint64_t parsing_bytes = wire_json_parsing_bytes(order->file.data, order->file.size);
+    if (parsing_bytes > order->arena.limit_bytes) {
+        wire_fail(&self->error, WIRE_CODE(LIMIT),
+                  FILE_SOURCE ": takes about %" PRIu64
+                              " bytes to parse, over the limit of %zu (--max-room-bytes)",
+                  parsing_bytes, order->arena.limit_bytes);
+        return NULL;
+    }
     const Orrery__V1__Scene *scene = (const Orrery__V1__Scene *)wire_json_read(
         &orrery__v1__scene__descriptor, FILE_SOURCE,
         order->file.size ? order->file.data : (const uint8_t *)"", order->file.size, &order->arena,

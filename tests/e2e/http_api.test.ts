@@ -120,6 +120,16 @@ await test("the limits on rooms and scenes hold, and a long list is whole", () =
         assert.deepEqual(namesIn(await ask(server, "GET /api/rooms")), [...names, "rink"]);
     }));
 
+await test("a small scene that would take more than a room's memory to parse is refused", () =>
+    withServer(["--max-room-bytes", "8MiB"], async (server) => {
+        const put = (scene: string) => ask(server, "PUT /api/rooms/new", { body: scene });
+        for (const item of ["{}", "[]", '""', "0"]) {
+            const scene = `{"gravity": [${`${item},`.repeat(300_000)}]}`;
+            assertRefused(await put(scene), 422, "limit", /to parse.*--max-room-bytes/);
+        }
+        assert.equal((await put(body.padEnd(1 << 20))).status, 201);
+    }));
+
 await test("a user who asks too often is refused, and others are not", () =>
     withServer(
         [...WITH_SECRET, "--max-command-rate", "1", "--max-command-burst", "3"],
