@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "net/http_session.h"
 #include "net/hub_state.h"
@@ -13,6 +14,17 @@ static void refuse_as_too_large(http_session *self)
                    self->exchange.limit_bytes, self->exchange.limit_flag);
 }
 
+/// Returns null if the body is the file itself.
+static const char *wrapping_of(const http_request *request)
+{
+    static const char form[] = "multipart/";
+    const char *coding = http_header(request, "Content-Encoding");
+    const char *type = http_header(request, "Content-Type");
+    if (coding && *coding && strcasecmp(coding, "identity") != 0)
+        return "has a Content-Encoding";
+    return type && strncasecmp(type, form, strlen(form)) == 0 ? "is a form" : NULL;
+}
+
 void http_read_body(http_request *request, uint64_t limit_bytes, const char *limit_flag,
                     http_handler *then)
 {
@@ -22,8 +34,12 @@ void http_read_body(http_request *request, uint64_t limit_bytes, const char *lim
     exchange->after_body = then;
     exchange->limit_bytes = limit_bytes;
     exchange->limit_flag = limit_flag;
+    const char *wrapping = wrapping_of(request);
     if (!exchange->body_is_unread) {
         then(exchange->route_user, request);
+    } else if (wrapping) {
+        session_refuse(self, 415, WIRE_CODE(UNSUPPORTED),
+                       "the body %s; send the file as it is, as with curl -T", wrapping);
     } else if (exchange->head.declared_bytes > limit_bytes) {
         refuse_as_too_large(self);
     } else {

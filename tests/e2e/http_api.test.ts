@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 import {
     ask,
     assertRefused,
@@ -80,6 +81,19 @@ await test("a scene is read as a file is, and a refusal names the place", () =>
         const made = await put(`\uFEFF${shaped({ mesh })}\r\n`);
         assert.equal(made.status, 201);
         assert.match(String(made.json.warnings), /^bodies\[0\]\.shapes\[0\]\.mesh: .*convex hull/);
+    }));
+
+await test("a scene that comes zipped or in a form gets 415, and any other type is read", () =>
+    withServer([], async ({ url }) => {
+        const put = async (sent: RequestInit) =>
+            (await fetch(`${url}api/rooms/new`, { method: "PUT", ...sent })).status;
+        const form = new FormData();
+        form.set("file", new Blob([body]));
+        assert.equal(await put({ body: form }), 415);
+        const zipped = new Blob([gzipSync(body)]);
+        assert.equal(await put({ body: zipped, headers: { "Content-Encoding": "gzip" } }), 415);
+        const headers = { "Content-Type": "application/x-www-form-urlencoded" };
+        assert.equal(await put({ body, headers }), 201);
     }));
 
 await test("of requests that race for one name, one wins", () =>
