@@ -11,6 +11,9 @@
 #include "net/stranded.h"
 #include "room/allowance.h"
 
+/// Guests keep their names over a restart, so each run numbers its own from a place among these.
+#define GUEST_NUMBER_STARTS 1000000
+
 static const wire_error shutting_down = {.code = WIRE_CODE(SHUTTING_DOWN),
                                          .message = "the server is shutting down"};
 
@@ -23,6 +26,9 @@ hub *hub_create(const server_limits *limits, const hub_host *host)
     }
     self->limits = *limits;
     self->host = *host;
+    uint32_t start = 0;
+    if (host->fill_random(host->user, &start, sizeof start))
+        self->guest_number = start % GUEST_NUMBER_STARTS;
     STAILQ_INIT(&self->touched);
     STAILQ_INIT(&self->outbox);
     STAILQ_INIT(&self->storage.finished);

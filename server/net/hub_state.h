@@ -27,7 +27,7 @@ struct hub {
     STAILQ_HEAD(, connection) touched;
     size_t admitted_count, refused_count;
     user_tally users;
-    uint64_t hellos_heard;
+    uint64_t guest_number;
     intake spare_intake;
 
     size_t chore_count;

@@ -160,7 +160,7 @@ static void greet(connection *self, const received *message)
     }
     wire_error error;
     if (!identity_from_hello(&self->identity, &self->hub->limits.authority, first->hello,
-                             ++self->hub->hellos_heard, &error) ||
+                             ++self->hub->guest_number, &error) ||
         !count_for_user(self, &error)) {
         connection_dismiss(self, error.code, "%s", error.message);
         return;

@@ -211,6 +211,13 @@ test("a player resumes in a persistent room that has lost its newest ticks", asy
     assertNear(room.body("ball")?.pose.position, [0, 0, 0], 0.002);
 });
 
+test("the first guests of a restarted server are not given an earlier guest's name", async (rig) => {
+    const firstGuest = async () => (await rig.connect((await rig.server()).url)).user;
+    // Two runs agree once in a million times.
+    const names = await Promise.all([firstGuest(), firstGuest(), firstGuest()]);
+    assert(new Set(names).size > 1, names.join());
+});
+
 test("a token function is asked for each connection, and a refused token is final", async (rig) => {
     const folder = rig.folder();
     const secret = randomBytes(32).toString("hex");
