@@ -18,7 +18,9 @@ function mismatch(place: string, wanted: string, value: unknown): OrreryError {
     let got: string = typeof value;
     if (typeof value === "string") got = JSON.stringify(value.slice(0, 64));
     else if (typeof value === "number" || value === null) got = String(value);
-    else if (typeof value === "object") got = isList(value) ? "a list" : "an object";
+    else if (isList(value)) got = "a list";
+    else if (isObject(value)) got = "an object";
+    else if (typeof value === "object") got = kindOf(value);
     return invalid(place, `must be ${wanted}, got ${got}`);
 }
 
@@ -26,8 +28,14 @@ function isList(value: unknown): value is ArrayLike<unknown> {
     return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
 }
 
+/** Such as `Object`, `Map` or `Promise`. */
+function kindOf(value: unknown): string {
+    return Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
+/** A promise, a map or a file has no fields to list, and would pass for an empty object. */
 function isObject(value: unknown): value is Fields {
-    return typeof value === "object" && value !== null && !isList(value);
+    return kindOf(value) === "Object" || kindOf(value) === "Module";
 }
 
 /** The word for an enum's value; `unknown` for one that is newer than this schema. */

@@ -158,6 +158,16 @@ test("a room that is left or closed refuses requests, and the client can join an
     await refused(client.list(), "closed");
 });
 
+test("a promise, a file, a buffer or a map is not taken for an empty object", async (rig) => {
+    const client = await rig.connect((await rig.server()).url);
+    const make = (scene: unknown) => client.createRoom("new", scene as never);
+    await refused(make(Promise.resolve({})), "invalid", /must be an object, got Promise/);
+    await refused(make(new Blob(["{}"])), "invalid", /got Blob/);
+    await refused(make(new ArrayBuffer(2)), "invalid", /got ArrayBuffer/);
+    await refused(make({ metadata: new Map([["a", "b"]]) }), "invalid", /^metadata: .* got Map/);
+    await make(Object.create(null));
+});
+
 test("a scene file reads alike however it was saved, and a fault has its line", async (rig) => {
     const client = await rig.connect((await rig.server()).url);
     const text = `// A note.\r\n{"metadata": {"a": "é // , ]"}, /* "b" */ "tick_rate": 30,\r\n}`;
