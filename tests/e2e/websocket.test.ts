@@ -8,13 +8,16 @@ import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { create, fromBinary, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
 import WebSocket from "ws";
 import { type Server, startServer } from "../../clients/testing/server";
 import {
     ClientMessageSchema,
+    Encoding,
     ErrorCode,
     type Reply,
+    Role,
     type ServerMessage,
     ServerMessageSchema,
 } from "../../clients/web/sdk/src/generated/orrery/v1/protocol_pb";
@@ -354,6 +357,42 @@ test("too large a hello gets 1009, though the client is still sending it", async
 });
 
 // The server's own reasons
+
+test("a reader that stalls misses snapshots, and then reads whole frames again", async (t) => {
+    const busy = await startServer([...PATIENT, "--silence-timeout-ms", "600000"]);
+    t.after(() => busy.stop());
+    const bodies = Array.from({ length: 2000 }, (_, i) => ({
+        position: [i % 50, 0, Math.floor(i / 50)],
+        velocity: [0, 1, 0],
+        shapes: [{ sphere: { radius: 0.1 } }],
+    }));
+    const body = JSON.stringify({ gravity: [0, 0, 0], bodies });
+    assert((await fetch(`${busy.url}api/rooms/swarm`, { method: "PUT", body })).ok);
+    const client = await Client.greeted(busy);
+    const terms = { role: Role.SPECTATOR, encoding: Encoding.PLAIN, snapshotRate: 60 };
+    client.ws.send(encode({ case: "join", value: { room: "swarm", ...terms } }, 1n));
+    await client.reply(1n);
+
+    client.ws.pause();
+    const skipped = async () =>
+        /^orrery_snapshots_skipped_total (\d+)/m.exec(
+            await (await fetch(`${busy.url}metrics`)).text(),
+        )?.[1];
+    while (Number(await skipped()) < 10) await sleep(50);
+    client.ws.ping("still here");
+    client.ws.resume();
+
+    const ticks: bigint[] = [];
+    const hasGap = () => ticks.some((tick, i) => tick - (ticks[i - 1] ?? tick) > 1n);
+    while (!hasGap() || client.pongs.length === 0) {
+        const event = await client.next();
+        assert(event.case === "snapshot", `got ${String(event.case)}`);
+        assert.equal(event.value.states.case === "plain" && event.value.states.value.ids.length, 2000);
+        ticks.push(event.value.tick);
+    }
+    assert.deepEqual(client.pongs, ["still here"]);
+    client.ws.terminate();
+});
 
 test("TCP and WebSocket share --max-connections; stopping closes with 1001", async (t) => {
     const small = await startServer([...PATIENT, "--max-connections", "2"]);

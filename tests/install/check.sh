@@ -99,6 +99,21 @@ client_example_moves_a_crate_on_the_installed_server() {
     done
 }
 
+viewer_is_served_from_the_prefix() {
+    local url path
+    start_server "$prefix/bin/orrery-server" .
+    read -r -t 60 -u 9 _ _ url
+    url=${url%/}
+    for path in "" orrery.js; do
+        exec 8<>"/dev/tcp/127.0.0.1/${url##*:}"
+        printf 'GET /%s HTTP/1.0\r\n\r\n' "$path" >&8
+        cat <&8 >"answer.$path"
+        exec 8<&-
+    done
+    grep -q '<canvas' answer. || fail "the page is not the viewer"
+    grep -q OrreryError answer.orrery.js || fail "/orrery.js is not the SDK"
+}
+
 importer_runs_from_the_prefix() {
     echo '{"asset": {"version": "2.0"},
         "extensions": {"KHR_implicit_shapes": {"shapes": [{"type": "box"}]}},

@@ -6,6 +6,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { openBrowser } from "../../../testing/browser.js";
 import { startServer } from "../../../testing/server.js";
 import { startRelay } from "../../../testing/relay.js";
@@ -232,6 +233,40 @@ test("two players from the lobby take sides, and steer by keys and by the stick"
     await finger.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
 });
 
+test("a player jumps and kicks, by the keys and by the buttons", async () => {
+    const game = await admin.join({ template: "ball", room: "drill", role: "admin" });
+    const presses = [
+        [desk, () => desk.page.keyboard.press("Space"), () => desk.page.keyboard.press("e")],
+        [phone, () => phone.page.tap("#jump"), () => phone.page.tap("#kick")],
+    ] as const;
+    for (const [tab, jump, kick] of presses) {
+        await tab.enter("drill");
+        const name = `player:${await tab.page.evaluate(() => orrery.room.user)}`;
+        await tab.until((name) => orrery.room.body(name), name);
+        const height = () => Number(game.body(name)?.position[1]);
+        // A press in the air, or in a kick's pause, rightly does nothing.
+        const pressUntil = async (press: () => Promise<void>, holds: () => boolean) => {
+            let held = false;
+            const stop = game.on("snapshot", () => (held ||= holds()));
+            for (let tries = 0; !held; tries++) {
+                assert(tries < 100, `${press.toString()} did nothing`);
+                await press();
+                await sleep(200);
+            }
+            stop();
+        };
+        // It stands at 0.9 m, and 4 m/s lifts it by 0.8 m.
+        await pressUntil(jump, () => height() > 1.2);
+
+        const still = { velocity: [0, 0, 0], angularVelocity: [0, 0, 0] };
+        await game.command({ setState: { body: name, position: [0, 0.9, -1.5], ...still } });
+        const { tick } = await game.command({ setState: { body: "ball", position: HOME, ...still } });
+        await pressUntil(kick, () => game.tick > tick && Number(game.body("ball")?.position[2]) > 2);
+        await tab.enter("playroom");
+    }
+    await game.leave();
+});
+
 test("a room, a player, a body and a side that are named with HTML show as text", async () => {
     const html = (what: string) => `<img src=x alt="${what}">&amp;`;
     await makeRoom(html("room"), {
@@ -263,6 +298,15 @@ test("a dropped scene, with a BOM and CRLF, makes a room under a name that is fr
         await desk.isIn(room);
         assert.equal(await desk.page.evaluate(() => orrery.room.bodies.size), 2);
     }
+});
+
+test("a scene that is chosen in the lobby, saved as UTF-16, makes a room", async () => {
+    await desk.page.goto(`${desk.url}#lobby`);
+    const opening = desk.page.waitForEvent("filechooser");
+    await desk.page.click("#choose-scene");
+    const buffer = Buffer.from(`\uFEFF${JSON.stringify({ bodies: [FLOOR, CRATE] })}`, "utf16le");
+    await (await opening).setFiles({ name: "100% café #1.JSON", mimeType: "", buffer });
+    await desk.isIn("100% café #1");
 });
 
 test("a dropped scene that is wrong makes no room, and the page says where and why", async () => {
