@@ -90,7 +90,7 @@ await test("a scene that comes zipped or in a form gets 415, and any other type 
         const form = new FormData();
         form.set("file", new Blob([body]));
         assert.equal(await put({ body: form }), 415);
-        const zipped = new Blob([gzipSync(body)]);
+        const zipped = Uint8Array.from(gzipSync(body));
         assert.equal(await put({ body: zipped, headers: { "Content-Encoding": "gzip" } }), 415);
         const headers = { "Content-Type": "application/x-www-form-urlencoded" };
         assert.equal(await put({ body, headers }), 201);

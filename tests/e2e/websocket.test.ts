@@ -387,7 +387,7 @@ test("a reader that stalls misses snapshots, and then reads whole frames again",
     while (!hasGap() || client.pongs.length === 0) {
         const event = await client.next();
         assert(event.case === "snapshot", `got ${String(event.case)}`);
-        assert.equal(event.value.states.case === "plain" && event.value.states.value.ids.length, 2000);
+        assert.equal(event.value.plain?.ids.length, 2000);
         ticks.push(event.value.tick);
     }
     assert.deepEqual(client.pongs, ["still here"]);

@@ -246,9 +246,9 @@ test("a player jumps and kicks, by the keys and by the buttons", async () => {
         const height = () => Number(game.body(name)?.position[1]);
         // A press in the air, or in a kick's pause, rightly does nothing.
         const pressUntil = async (press: () => Promise<void>, holds: () => boolean) => {
-            let held = false;
-            const stop = game.on("snapshot", () => (held ||= holds()));
-            for (let tries = 0; !held; tries++) {
+            const seen = new Set<boolean>();
+            const stop = game.on("snapshot", () => seen.add(holds()));
+            for (let tries = 0; !seen.has(true); tries++) {
                 assert(tries < 100, `${press.toString()} did nothing`);
                 await press();
                 await sleep(200);
@@ -260,8 +260,13 @@ test("a player jumps and kicks, by the keys and by the buttons", async () => {
 
         const still = { velocity: [0, 0, 0], angularVelocity: [0, 0, 0] };
         await game.command({ setState: { body: name, position: [0, 0.9, -1.5], ...still } });
-        const { tick } = await game.command({ setState: { body: "ball", position: HOME, ...still } });
-        await pressUntil(kick, () => game.tick > tick && Number(game.body("ball")?.position[2]) > 2);
+        const { tick } = await game.command({
+            setState: { body: "ball", position: HOME, ...still },
+        });
+        await pressUntil(
+            kick,
+            () => game.tick > tick && Number(game.body("ball")?.position[2]) > 2,
+        );
         await tab.enter("playroom");
     }
     await game.leave();
