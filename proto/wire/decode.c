@@ -79,6 +79,10 @@ static bool check_value(const ProtobufCFieldDescriptor *field, const void *value
 static bool check_message(const ProtobufCMessage *message, wire_strictness strictness,
                           wire_error *error)
 {
+    // protobuf-c takes a 0 that is spelled in two bytes, but cannot read it once it has packed it.
+    for (unsigned f = 0; f < message->n_unknown_fields; f++)
+        if (message->unknown_fields[f].tag == 0)
+            return wire_fail(error, WIRE_CODE(INVALID), "has a field numbered 0");
     for (unsigned f = 0; f < message->descriptor->n_fields; f++) {
         const ProtobufCFieldDescriptor *field = &message->descriptor->fields[f];
         const wire_values values = wire_field_values(message, field);

@@ -30,6 +30,13 @@ static void assert_bad_value(wire_bytes bytes, const char *message)
     assert_string_equal(error.message, message);
 }
 
+static void a_field_numbered_zero_is_refused_however_it_is_spelled(void **state)
+{
+    (void)state;
+    assert_int_equal(decode(BYTES("\x08\x07\x02\x00"), WIRE_STRICT), WIRE_NOT_A_MESSAGE);
+    assert_bad_value(BYTES("\x08\x07\x82\x00\x00"), "has a field numbered 0");
+}
+
 static void a_good_request_decodes(void **state)
 {
     (void)state;
@@ -159,6 +166,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_good_request_decodes),
+        cmocka_unit_test(a_field_numbered_zero_is_refused_however_it_is_spelled),
         cmocka_unit_test(a_bad_string_is_named_and_the_sequence_survives),
         cmocka_unit_test(nan_and_infinity_are_named_by_their_index),
         cmocka_unit_test(an_unknown_enum_value_is_bad_only_when_strict),
