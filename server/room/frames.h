@@ -6,8 +6,9 @@
 #include "store/piece.h"
 
 #define FRAMES_FORMAT_VERSION 1
-/// Frames a second, unless the room has fewer ticks.
-#define FRAMES_RATE 30
+/// Frames a second, unless the room has fewer ticks. They are most of what recording costs. Clients
+/// draw straight lines between them, from which a falling body then strays by under 6 mm.
+#define FRAMES_RATE 15
 
 // Writing
 

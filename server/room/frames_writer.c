@@ -9,11 +9,12 @@
 #include "room/tap.h"
 #include "room/tick_clock.h"
 
-/// A piece is open for this long, which is what a crash can lose.
-#define PIECE_NS (4 * NS_PER_S)
-/// A keyframe larger than this lengthens its piece in proportion, so that a large room in which
-/// little moves is not written out all the time.
-#define ORDINARY_KEYFRAME_BYTES ((size_t)256 << 10)
+/// A piece is open for this long, which is what a crash can lose. Its keyframe costs as much as
+/// some 20 frames.
+#define PIECE_NS (8 * NS_PER_S)
+/// A keyframe of this size or more lengthens its piece, so that a large room in which little moves
+/// is not written out all the time.
+#define LARGE_KEYFRAME_BYTES ((size_t)256 << 10)
 #define LONGEST_PIECE_NS (16 * NS_PER_S)
 /// A piece ends early once its frames take this much and a few times its keyframe, which bounds
 /// what a seek decodes.
@@ -206,6 +207,14 @@ static size_t varint_size(size_t value)
     return size;
 }
 
+static uint8_t *put_varint(uint8_t *out, size_t value)
+{
+    for (; value >> 7; value >>= 7)
+        *out++ = (uint8_t)(value | 0x80);
+    *out = (uint8_t)value;
+    return out + 1;
+}
+
 static bool append(frames_writer *self, uint8_t tag, const tapped_frame *frame)
 {
     const ProtobufCMessage *message = &frame->message.base;
@@ -214,7 +223,7 @@ static bool append(frames_writer *self, uint8_t tag, const tapped_frame *frame)
     if (!out)
         return false;
     *out = tag;
-    wire_frame_pack(message, out + 1);
+    protobuf_c_message_pack(message, put_varint(out + 1, size));
     self->last_frame_bytes = size;
     self->open->last_tick = frame->message.snapshot->tick;
     return hold_geometries(&self->geometries, frame);
@@ -301,8 +310,7 @@ static piece *take_done(frames_writer *self)
 
 static uint64_t open_time_ns(const frames_writer *self)
 {
-    const uint64_t time_ns = PIECE_NS * (1 + self->keyframe_bytes / ORDINARY_KEYFRAME_BYTES);
-    return time_ns < LONGEST_PIECE_NS ? time_ns : LONGEST_PIECE_NS;
+    return self->keyframe_bytes < LARGE_KEYFRAME_BYTES ? PIECE_NS : LONGEST_PIECE_NS;
 }
 
 piece *frames_writer_take(frames_writer *self, uint64_t now_ns)

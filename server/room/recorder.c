@@ -7,12 +7,16 @@
 
 /// What nobody waits for is sent this late, or once there is this much of it.
 #define GATHER_NS NS_PER_S
+/// In a room that is only recorded it waits for the frames, which come a little sooner than this.
+#define RECORDED_GATHER_NS (9 * NS_PER_S)
 #define GATHER_BYTES ((size_t)1 << 20)
 
 // A checkpoint is due when recovery would have this much to redo, so that a core recovers 100 busy
 // rooms in about a second. A large room's checkpoint costs more, and so it may redo more.
 #define MAX_REDO_NS (20 * NS_PER_MS)
 #define MAX_REDO_NS_PER_BODY (MAX_REDO_NS / 64)
+/// A room that is only recorded is never recovered, and a fork redoes just the one room.
+#define FORK_REDO_FACTOR 16
 // What redoing is taken to cost.
 #define STEP_NS 4000
 #define STEP_NS_PER_AWAKE_BODY 1000
@@ -116,6 +120,8 @@ static void set_pace(room *self)
 {
     const uint64_t for_size_ns = MAX_REDO_NS_PER_BODY * world_describe(self->world).bodies;
     self->recorder.max_redo_ns = for_size_ns > MAX_REDO_NS ? for_size_ns : MAX_REDO_NS;
+    if (!self->settings.is_persistent)
+        self->recorder.max_redo_ns *= FORK_REDO_FACTOR;
 }
 
 /// Rooms that start together reach their next checkpoints at different times.
@@ -154,7 +160,7 @@ static void write_what_is_due(room *self)
     const uint64_t now_ns = self->turn_start_ns;
     const size_t size = journal_size(&tape->journal);
     if (size > 0 && !tape->due_ns)
-        tape->due_ns = now_ns + GATHER_NS;
+        tape->due_ns = now_ns + (self->settings.is_persistent ? GATHER_NS : RECORDED_GATHER_NS);
     piece *frames = tape->frames ? frames_writer_take(tape->frames, now_ns) : NULL;
     const bool is_checkpoint_due = tape->redo_ns >= tape->max_redo_ns;
     if (frames || is_checkpoint_due || tape->is_awaited || size >= GATHER_BYTES ||

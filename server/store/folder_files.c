@@ -192,6 +192,6 @@ bool folder_open_for_writing(database *db, const char *path)
     // freed pages, as Debian's build would, doubles what is written.
     return database_end(db) &&
            database_execute(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                                "PRAGMA wal_autocheckpoint = 1000; PRAGMA cache_size = -4096;"
+                                "PRAGMA wal_autocheckpoint = 1000; PRAGMA cache_size = -1024;"
                                 "PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = FAST");
 }

@@ -118,7 +118,9 @@ bool transfer_export(store_reader *from, tape_id id, const char *path, tape_info
         return false;
     database db;
     tape_copy copy = {.from = from, .source = &source, .db = &db};
-    if (database_open(&db, file.path, path, DATABASE_WRITE) && schema_create(&db, FILE_IS_EXPORT)) {
+    // It only appends, so a larger cache would hold nothing that is read again.
+    if (database_open(&db, file.path, path, DATABASE_WRITE) && schema_create(&db, FILE_IS_EXPORT) &&
+        database_execute(&db, "PRAGMA cache_size = -256")) {
         database_begin_writing(&db);
         copy_tape(&copy);
         database_end(&db);

@@ -105,7 +105,8 @@ static void a_room_that_is_only_recorded_never_waits_or_refuses(void **state)
     ask(ann, SPAWN);
     set_failing(*state, true);
     ask(ann, SPAWN);
-    rig_run_for(*state, A_WHILE_NS);
+    // Until it has had something to write.
+    rig_run_for(*state, 10 * NS_PER_S);
     ask(ann, SPAWN);
     set_failing(*state, false);
     assert_int_equal(disk.tapes[0].gaps, 1);

@@ -16,9 +16,9 @@
 #define MOST_TICKS 1024
 #define FNV_PRIME UINT64_C(0x100000001b3)
 #define FRAME_TICKS (RATE / FRAMES_RATE)
-/// A piece of frames is closed after 4 s, and takes in the frame of that moment. The first has only
+/// A piece of frames is closed after 8 s, and takes in the frame of that moment. The first has only
 /// the first tick.
-#define PIECE_TICKS (4 * RATE + FRAME_TICKS)
+#define PIECE_TICKS (8 * RATE + FRAME_TICKS)
 #define WATCH "'snapshot_rate': 60, 'velocities': true, 'events': true"
 #define SEEK "'seek': {'tick': %" PRIu64 "}"
 
@@ -492,7 +492,7 @@ static void a_room_may_close_while_it_is_being_read_for(void **state)
     rig *server = *state;
     talker *viewer = watch(record(server, DRIFTING_BALL, 3 * PIECE_TICKS));
     server->chores_held = true;
-    ask(viewer, SEEK, UINT64_C(600));
+    ask(viewer, SEEK, 2 * PIECE_TICKS);
     talker *admin = rig_client(server);
     ask(admin, "'close_room': {'room': 'room'}");
     expect_error(viewer->room_closed->reason, WIRE_CODE(ROOM_CLOSED), "closed");
@@ -503,18 +503,18 @@ static void a_live_recording_is_played_as_it_grows(void **state)
     rig *server = *state;
     talker *viewer = watch(record_until(server, DRIFTING_BALL, 2));
     assert_true(shown(viewer)->live);
-    rig_run_for(server, 6 * NS_PER_S);
-    assert_true(shown(viewer)->last_tick >= 4 * RATE);
+    rig_run_for(server, 10 * NS_PER_S);
+    assert_true(shown(viewer)->last_tick >= 8 * RATE);
     ask(viewer, "'set_speed': {'speed': 16}");
     ask(viewer, "'resume': {}");
-    run_to(server, viewer, 14 * RATE);
+    run_to(server, viewer, 18 * RATE);
     assert_false(viewer->view.paused);
-    assert_true(shown(viewer)->tick >= 12 * RATE);
+    assert_true(shown(viewer)->tick >= 16 * RATE);
     expect_ball_at(viewer, shown(viewer)->last_tick);
     ask(viewer, "'close_room': {'room': 'live'}");
     rig_run_for(server, 2 * NS_PER_S);
     assert_true(viewer->view.paused && !shown(viewer)->live);
-    expect_ball_at(viewer, 14 * RATE);
+    expect_ball_at(viewer, 18 * RATE);
     assert_int_equal(viewer->view.keyframes, 1);
 }
 
@@ -526,7 +526,7 @@ static void a_live_rooms_sleep_does_not_put_its_replay_further_behind(void **sta
     rig_run_for(server, 60 * NS_PER_S);
     talker *player = rig_member(server, "live", "player", 0);
     const uint64_t woken = ask(player, SPAWN)->tick;
-    rig_run_for(server, 7 * NS_PER_S);
+    rig_run_for(server, 11 * NS_PER_S);
     assert_in_range(shown(viewer)->tick, woken, woken + 4 * RATE);
     assert_int_equal(viewer->view.body_count, 3);
 }
@@ -545,7 +545,8 @@ static void expect_skipped(const talker *viewer, const char *words)
 static void skip_the_second_piece(rig *server, const char *harm)
 {
     talker *viewer = record(server, DRIFTING_BALL, 3 * PIECE_TICKS);
-    const uint64_t next = database_number(&disk.db, "SELECT first_tick FROM pieces" FRAMES_AT(600));
+    const uint64_t next =
+        database_number(&disk.db, "SELECT first_tick FROM pieces" FRAMES_AT(1200));
     assert_true(database_execute(&disk.db, harm));
     watch(viewer);
     ask(viewer, "'resume': {}");
@@ -558,34 +559,34 @@ static void skip_the_second_piece(rig *server, const char *harm)
     ask(viewer, "'pause': {}");
     seek(viewer, 10);
     assert_null(shown(viewer)->skipped);
-    seek(viewer, 300);
+    seek(viewer, 600);
     expect_ball_at(viewer, next);
-    expect_skipped(viewer, "from 300 to");
+    expect_skipped(viewer, "from 600 to");
 }
 
 static void a_damaged_piece_is_skipped(void **state)
 {
-    skip_the_second_piece(*state, "UPDATE pieces SET body = x'00'" FRAMES_AT(300));
+    skip_the_second_piece(*state, "UPDATE pieces SET body = x'00'" FRAMES_AT(600));
 }
 
 static void a_piece_with_a_damaged_head_is_skipped(void **state)
 {
-    skip_the_second_piece(*state, "UPDATE pieces SET head_checksum = 1" FRAMES_AT(300));
+    skip_the_second_piece(*state, "UPDATE pieces SET head_checksum = 1" FRAMES_AT(600));
 }
 
 static void damage_with_nothing_after_it_is_the_end(void **state)
 {
-    talker *viewer = record(*state, DRIFTING_BALL, 400);
-    assert_true(database_execute(&disk.db, "UPDATE pieces SET body = x'00'" FRAMES_AT(300)));
-    expect_refusal(try_to(viewer, CREATE, recording, ", 'tick': 300"), WIRE_CODE(STORAGE),
+    talker *viewer = record(*state, DRIFTING_BALL, 800);
+    assert_true(database_execute(&disk.db, "UPDATE pieces SET body = x'00'" FRAMES_AT(600)));
+    expect_refusal(try_to(viewer, CREATE, recording, ", 'tick': 600"), WIRE_CODE(STORAGE),
                    "is not sound");
     play_to_end(watch(viewer));
     assert_in_range(shown(viewer)->tick, PIECE_TICKS - FRAME_TICKS, PIECE_TICKS + FRAME_TICKS);
     expect_skipped(viewer, "on: the recording is damaged");
     seek(viewer, 20);
-    seek(viewer, 300);
+    seek(viewer, 600);
     expect_ball_at(viewer, 20);
-    expect_skipped(viewer, "from 300 on");
+    expect_skipped(viewer, "from 600 on");
 }
 
 static tape_row begin_editing(void)
@@ -601,16 +602,16 @@ static void frames_that_cannot_be_decoded_are_skipped(void **state)
 {
     talker *viewer = record(*state, DRIFTING_BALL, 3 * PIECE_TICKS);
     tape_row tape = begin_editing();
-    const uint64_t place = database_number(&disk.db, "SELECT place FROM pieces" FRAMES_AT(300));
+    const uint64_t place = database_number(&disk.db, "SELECT place FROM pieces" FRAMES_AT(600));
     piece *cut = pieces_read_next(&disk.db, &tape, PIECE_ANY, place);
     cut->body.size--;
     QUERY(&disk.db, "DELETE FROM pieces WHERE place = ?", sql_number(place));
     tape.info.next_place = place;
     assert_true(pieces_add(&disk.db, &tape, cut, 0) && database_end(&disk.db));
     piece_destroy(cut);
-    seek(watch(viewer), 300);
+    seek(watch(viewer), 600);
     rig_settle(*state);
-    assert_true(shown(viewer)->tick > 400);
+    assert_true(shown(viewer)->tick > 800);
     expect_ball_at(viewer, shown(viewer)->tick);
     expect_skipped(viewer, "damaged");
 }
@@ -620,7 +621,7 @@ static void what_retention_drops_meanwhile_is_skipped(void **state)
     talker *viewer = watch(record(*state, DRIFTING_BALL, 5 * PIECE_TICKS));
     tape_row tape = begin_editing();
     pieces_drop_before(&disk.db, &tape,
-                       database_number(&disk.db, "SELECT place FROM pieces" FRAMES_AT(1100)));
+                       database_number(&disk.db, "SELECT place FROM pieces" FRAMES_AT(2200)));
     assert_true(database_end(&disk.db));
     ask(viewer, "'resume': {}");
     while (viewer->view.keyframes == 1)

@@ -108,7 +108,7 @@ static void a_parked_room_takes_no_turn_and_writes_nothing(void **state)
 {
     (void)state;
     taped_room *taped = open_with_admin(JSON({RESTING}), both);
-    taped_run_for(taped, 5 * NS_PER_S);
+    taped_run_for(taped, 9 * NS_PER_S);
     assert_true(taped->due_ns == UINT64_MAX);
     const uint64_t parked_hash = world_hash(taped->world), place = taped->tape->next_place;
     taped_run_for(taped, 3600 * NS_PER_S);

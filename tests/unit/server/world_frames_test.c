@@ -11,8 +11,8 @@
 #include "wire/json.h"
 
 // clang-format off
-#define COMPACT "{\"encoding\": \"compact\", \"velocities\": true, \"events\": true, \"snapshot_rate\": 30}"
-#define PLAIN "{\"velocities\": true, \"events\": true, \"snapshot_rate\": 30}"
+#define COMPACT "{\"encoding\": \"compact\", \"velocities\": true, \"events\": true, \"snapshot_rate\": 15}"
+#define PLAIN "{\"velocities\": true, \"events\": true, \"snapshot_rate\": 15}"
 #define NEARBY "{\"events\": true, \"snapshot_rate\": 60, \"interest\": {\"point\": [2, 1, 0], \"radius\": 3}}"
 #define DRIFTING JSON({WEIGHTLESS, "bodies": [{"velocity": [1, 0, 0], ROUND}]})
 #define BOX_ON_TERRAIN JSON({"bodies": [                                                           \
@@ -29,7 +29,7 @@
 enum {
     TICKS = 120,
     TICKS_PER_PIECE = 24,
-    TICKS_PER_FRAME = 2,
+    TICKS_PER_FRAME = 4,
 };
 
 // Comparing
@@ -216,7 +216,8 @@ static void seek_gives_each_client_one_keyframe_of_the_room_as_it_was(void **sta
             const size_t index = random_below(&seed, (uint32_t)made.reel.count);
             const piece *sought = made.reel.pieces[index];
             // Never to the piece's end, after which the next would need no keyframe.
-            const uint64_t tick = sought->first_tick + random_below(&seed, TICKS_PER_PIECE - 4);
+            const uint64_t tick =
+                sought->first_tick + random_below(&seed, TICKS_PER_PIECE - 2 * TICKS_PER_FRAME);
             stage_open(shown, &made.reel, index);
             while (frames_reader_next_tick(shown->reader) <= tick)
                 stage_show(shown);
@@ -311,18 +312,18 @@ static size_t count_frames(stage *shown, const reel *from, size_t index)
     return count;
 }
 
-static void piece_holds_four_seconds_at_thirty_frames_a_second(void **state)
+static void piece_holds_eight_seconds_at_fifteen_frames_a_second(void **state)
 {
     (void)state;
     reel recorded = {0};
     stage *live = record(DRIFTING);
-    for (int tick = 0; tick < 9 * 60; tick++)
+    for (int tick = 0; tick < 17 * 60; tick++)
         stage_step(live, &recorded);
     assert_int_equal(recorded.count, 2);
-    assert_int_equal(recorded.pieces[1]->first_tick, recorded.pieces[0]->last_tick + 2);
-    assert_int_equal(recorded.pieces[1]->last_tick - recorded.pieces[1]->first_tick, 4 * 60);
+    assert_int_equal(recorded.pieces[1]->first_tick, recorded.pieces[0]->last_tick + 4);
+    assert_int_equal(recorded.pieces[1]->last_tick - recorded.pieces[1]->first_tick, 8 * 60);
     stage *shown = stage_mirror(&recorded);
-    assert_int_equal(count_frames(shown, &recorded, 1), 4 * 30 + 1);
+    assert_int_equal(count_frames(shown, &recorded, 1), 8 * 15 + 1);
     stage_close(shown);
     stage_close(live);
     reel_release(&recorded);
@@ -341,7 +342,7 @@ static void sleeping_room_writes_nothing_and_its_geometry_is_written_once(void *
         assert_int_equal(frames_writer_due_ns(live->writer), UINT64_MAX);
         assert_int_equal(audience_next_tick(&live->audience), UINT64_MAX);
         apply(room, JSON({"impulse" : {"body" : 2, "linear" : [ 0, 1, 0 ]}}));
-        assert_int_equal(audience_next_tick(&live->audience), world_tick(room) + 2);
+        assert_int_equal(audience_next_tick(&live->audience), world_tick(room) + TICKS_PER_FRAME);
     }
     assert_int_equal(recorded.geometry_count, 1);
     assert_int_equal(recorded.pieces[1]->digests.size, PIECE_DIGEST_BYTES);
@@ -503,7 +504,7 @@ int main(void)
         WORLD_TEST(seek_gives_each_client_one_keyframe_of_the_room_as_it_was),
         WORLD_TEST(mirror_follows_a_stream_from_the_network_in_either_encoding),
         WORLD_TEST(rotations_near_a_tie_keep_their_integers),
-        WORLD_TEST(piece_holds_four_seconds_at_thirty_frames_a_second),
+        WORLD_TEST(piece_holds_eight_seconds_at_fifteen_frames_a_second),
         WORLD_TEST(sleeping_room_writes_nothing_and_its_geometry_is_written_once),
         WORLD_TEST(piece_after_a_lost_one_starts_with_a_keyframe),
         WORLD_TEST(mirror_shows_what_the_engine_would_refuse_and_simulates_nothing),
