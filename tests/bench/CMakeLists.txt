@@ -45,3 +45,10 @@ target_compile_definitions(orrery-bench-interest PRIVATE _DEFAULT_SOURCE)
 target_link_libraries(orrery-bench-interest PRIVATE orrery_room m)
 
 orrery_test(bench_stream_size SOURCES stream_size_test.c LIBRARIES bench_stream_meter)
+
+# What storage costs: see storage.sh.
+add_executable(orrery-bench-storage storage/long_recording.c storage/main.c
+  "${PROJECT_SOURCE_DIR}/clients/cli/load/turntable.c")
+orrery_target(orrery-bench-storage)
+target_include_directories(orrery-bench-storage PRIVATE "${PROJECT_SOURCE_DIR}/clients/cli")
+target_link_libraries(orrery-bench-storage PRIVATE e2e_socket_client orrery_server orrery_proto_json m)

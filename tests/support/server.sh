@@ -1,12 +1,12 @@
 # shellcheck shell=bash
 # For scripts: runs a real orrery-server on a free loopback port.
 
-# start_server PROGRAM FOLDER: sets `server_address` and `server_pid`. The log goes in FOLDER.
+# start_server PROGRAM FOLDER [FLAG]...: sets `server_address` and `server_pid`, and logs in FOLDER.
 start_server() {
     local output=$2/server.out log=$2/server.log
     rm -f "$output"
     mkfifo "$output"
-    "$1" --bind 127.0.0.1 --port 0 >"$output" 2>"$log" &
+    "$1" --bind 127.0.0.1 --port 0 "${@:3}" >"$output" 2>"$log" &
     server_pid=$!
     exec 9<"$output"
     if ! read -r -t 60 -u 9 _ _ server_address || [[ -z $server_address ]]; then
