@@ -97,5 +97,6 @@ orr_client_recording recording_from_info(const Orrery__V1__RecordingInfo *info)
 
 orr_client_playback playback_from_message(const Orrery__V1__Playback *from)
 {
-    return (orr_client_playback){from->tick, from->first_tick, from->last_tick, from->speed};
+    return (orr_client_playback){from->tick,  from->first_tick, from->last_tick,
+                                 from->speed, from->live,       from->skipped};
 }

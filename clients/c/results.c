@@ -12,6 +12,10 @@ static bool describe_recording(orr_client_room *room, const Orrery__V1__RoomInfo
             return false;
         *playback = playback_from_message(info->playback);
         room->playback = playback;
+        if (playback->skipped)
+            playback->skipped = arena_text(arena, playback->skipped);
+        if (info->playback->skipped && !playback->skipped)
+            return false;
     }
     room->recording = info->recording ? arena_text(arena, info->recording) : NULL;
     return room->recording || !info->recording;

@@ -202,8 +202,9 @@ bool mirror_apply(room_mirror *mirror, const Orrery__V1__Snapshot *snapshot, uin
     if (!mirror->name || (!snapshot->keyframe && (rewound || mirror->snapshots == 0)))
         return wire_fail(error, WIRE_CODE(PROTOCOL), "a snapshot came out of order");
     mirror->snapshots++;
-    if (rewound) {
-        mirror->tick = snapshot->tick;
+    // No motion leads up to the keyframe of a seek either.
+    if (rewound || (snapshot->keyframe && snapshot->playback)) {
+        mirror->tick = mirror->whole_tick = snapshot->tick;
         for (size_t i = 0; i < mirror->bodies.count; i++)
             forget_history(mirror, mirror->bodies.entries[i].item);
     }

@@ -48,9 +48,9 @@ static void print_storage_as_json(const orr_client_room *room)
     const orr_client_playback *playback = room->playback;
     if (playback)
         printf(",\"playback\":{\"tick\":%" PRIu64 ",\"first_tick\":%" PRIu64
-               ",\"last_tick\":%" PRIu64 ",\"speed\":%s}",
+               ",\"last_tick\":%" PRIu64 ",\"speed\":%s,\"live\":%s}",
                playback->tick, playback->first_tick, playback->last_tick,
-               wire_number(playback->speed).text);
+               wire_number(playback->speed).text, playback->live ? "true" : "false");
 }
 
 static void print_rooms_as_json(const errand *job, const orr_client_event *reply)

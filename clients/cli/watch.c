@@ -24,6 +24,8 @@ typedef struct watcher {
     bool streaming;
     uint64_t tick, snapshots;
     bool paused;
+    /// What a replay has last said that it left out.
+    char skipped[256];
     int exit_code;
 } watcher;
 
@@ -61,7 +63,7 @@ static void draw(watcher *self)
     self->on_screen = true;
     write_body_table(stdout, self->client, self->tick, self->paused, screen_begin_frame());
     screen_end_frame();
-    screen_show_status("Ctrl-C to quit");
+    screen_show_status(*self->skipped ? self->skipped : "Ctrl-C to quit");
 }
 
 static void leave_screen(watcher *self)
@@ -87,6 +89,13 @@ static void warn_of_missing_centre(const watcher *self)
         fail("warning: there is no body %s to follow yet", wire_quote(followed).text);
 }
 
+static void note_skip(watcher *self, const char *skipped)
+{
+    if (skipped && !self->live && strncmp(skipped, self->skipped, sizeof self->skipped - 1) != 0)
+        fail("warning: %s", skipped);
+    snprintf(self->skipped, sizeof self->skipped, "%s", skipped ? skipped : "");
+}
+
 static void on_snapshot(watcher *self, const orr_client_event *event)
 {
     const invocation *call = self->call;
@@ -94,6 +103,8 @@ static void on_snapshot(watcher *self, const orr_client_event *event)
         fputs("orrery: reconnected\n", stderr);
     if (self->snapshots == 0)
         warn_of_missing_centre(self);
+    if (event->playback)
+        note_skip(self, event->playback->skipped);
     self->streaming = true;
     self->tick = event->playback ? event->playback->tick : event->tick;
     self->paused = event->paused;

@@ -1,7 +1,9 @@
 // The commands that make one request: their effects, their output and their exit codes.
 #include <netinet/in.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli_process.h"
@@ -238,9 +240,62 @@ static void the_example_program_pushes_a_crate(void **state)
     assert_true(strtod(strrchr(example.output, ':') + 1, NULL) > 0);
 }
 
+// Follows a room until it shows this tick, and returns that line.
+static const json_t *line_at(const char *room, int tick)
+{
+    cli_process watch;
+    cli_start(&watch, ARGUMENTS("watch", room, "--json"));
+    const json_t *line;
+    do
+        line = read_json_line(&watch);
+    while (number_at(line, "tick") != tick);
+    kill(watch.pid, SIGTERM);
+    waitpid(watch.pid, NULL, 0);
+    fclose(watch.out);
+    fclose(watch.err_file);
+    return line;
+}
+
+static void a_recording_is_listed_replayed_forked_and_deleted(void **state)
+{
+    (void)state;
+    assert_contains(ORRERY(1, "record", "lab")->errors, "--data");
+    restart_lab_with_storage();
+    // At 60 Hz the puck's x is its tick.
+    static const char scene[] =
+        "{\"gravity\": [0, 0, 0], \"bodies\": [{\"name\": \"puck\","
+        "\"velocity\": [60, 0, 0], \"shapes\": [{\"sphere\": {\"radius\": 1}}]}]}";
+    ORRERY(0, "create", "rink", scratch_file("rink.json", scene, strlen(scene)), "--paused");
+    char id[64];
+    assert_int_equal(sscanf(ORRERY(0, "record", "rink")->output, "%63s", id), 1);
+    ORRERY(0, "step", "rink", "--count", "12");
+    assert_contains(ORRERY(0, "recordings")->output, " live ");
+    assert_contains(ORRERY(0, "record", "rink", "--stop")->output, id);
+    const json_t *list = parse_json(ORRERY(0, "recordings", "rink", "--json")->output);
+    assert_near(number_at(list, "recordings.0.last_tick"), 12, 0);
+    assert_string_equal(ORRERY(0, "recordings", "lab", "--json")->output, "{\"recordings\":[]}\n");
+
+    ORRERY(0, "replay", id, "again", "--tick", "8", "--paused");
+    assert_near(number_at(body_named(line_at("again", 8), "puck"), "position.0"), 8, 0.01);
+    ORRERY(0, "seek", "again", "4");
+    assert_near(number_at(body_named(line_at("again", 4), "puck"), "position.0"), 4, 0.01);
+    ORRERY(0, "speed", "again", "0.25");
+    assert_contains(ORRERY(0, "rooms")->output, " at tick 4, 0.25x");
+    ORRERY(1, "speed", "again", "17");
+    ORRERY(2, "seek", "again", "1.5");
+
+    ORRERY(0, "fork", id, "what-if", "--tick", "5", "--paused", "--persistent");
+    assert_near(number_at(body_named(line_at("what-if", 5), "puck"), "position.0"), 5, 0.01);
+    assert_contains(ORRERY(0, "rooms")->output, "  persistent");
+    ORRERY(0, "close", "again");
+    ORRERY(0, "delete-recording", id);
+    assert_contains(ORRERY(1, "fork", id, "late")->errors, "'orrery recordings'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        LAB_TEST(a_recording_is_listed_replayed_forked_and_deleted),
         LAB_TEST(an_impulse_at_a_point_changes_both_momenta),
         LAB_TEST(a_force_acts_for_as_many_steps_as_are_taken),
         LAB_TEST(more_steps_than_the_rate_limit_allows_at_once_all_apply),

@@ -54,6 +54,15 @@ void restart_lab(void)
     server_process_start(&server, ARGUMENTS("--room", lab_argument, "--port", port));
 }
 
+void restart_lab_with_storage(void)
+{
+    char data[384];
+    snprintf(data, sizeof data, "%s/data", scratch_folder);
+    server_process_stop(&server);
+    server_process_start(&server, ARGUMENTS("--room", lab_argument, "--data", data));
+    assert_int_equal(setenv("ORRERY_SERVER", server.address, 1), 0);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     (void)status, (void)kind, (void)place;

@@ -29,6 +29,9 @@ int stop_lab(void **state);
 /// Stops the server, and starts another with the same room on the same port.
 void restart_lab(void);
 
+/// Stops the server, and starts another that has storage.
+void restart_lab_with_storage(void);
+
 /// Writes a file that lasts until the teardown, and returns its path.
 const char *scratch_file(const char *name, const void *bytes, size_t size);
 

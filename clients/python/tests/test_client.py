@@ -4,6 +4,7 @@ import re
 import sys
 import tempfile
 from pathlib import Path
+from unittest import TestCase
 from unittest.mock import patch
 
 from harness import PATIENCE_S, ROOT, ServerTest, program, run, serving, until
@@ -11,7 +12,7 @@ from harness import PATIENCE_S, ROOT, ServerTest, program, run, serving, until
 import orrery
 from orrery.v1.body_pb2 import Ref
 from orrery.v1.game_pb2 import ROSTER_CHANGE_LEFT
-from orrery.v1.protocol_pb2 import ClientMessage, CloseRoom, Join, Pause, Ping
+from orrery.v1.protocol_pb2 import ClientMessage, CloseRoom, Join, Pause, Ping, Step
 from orrery.v1.scene_pb2 import Command, Impulse, Scene
 
 PUSH = Command(impulse=Impulse(body=Ref(name="crate"), linear=[1, 0, 0]))
@@ -150,3 +151,35 @@ class Examples(ServerTest):
         code = "".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
         printed = run(sys.executable, "-c", code.replace("127.0.0.1:7400", self.address))
         self.assertRegex(printed, r"the crate has stopped at x = \S+\n.*ground")
+
+
+class Recordings(TestCase):
+    def test_a_recording_is_listed_replayed_forked_and_deleted(self) -> None:
+        with (
+            tempfile.TemporaryDirectory() as data,
+            serving("--data", data) as address,
+            orrery.connect(address, timeout_s=PATIENCE_S) as client,
+        ):
+            room = client.join("yard", role="admin")
+            room.pause()
+            recording = room.start_recording()
+            ticks = [client.request(ClientMessage(step=Step())).tick for _ in range(6)]
+            self.assertEqual(room.stop_recording(), recording)
+            room.leave()
+            listed = [(each.id, each.last_tick) for each in client.recordings("yard")]
+            self.assertEqual(listed, [(recording, ticks[-1])])
+
+            client.create_replay("again", recording, paused=True)
+            replay = client.join("again", role="admin")
+            replay.set_speed(4)
+            replay.resume()
+            until(replay, lambda _: replay.playback and replay.playback.tick == ticks[-1])
+            replay.seek(ticks[0] - 1)
+            until(replay, lambda _: replay.playback and replay.playback.tick == ticks[0] - 1)
+            replay.leave()
+
+            client.create_fork("what-if", recording, tick=ticks[2], paused=True)
+            self.assertEqual(client.join("what-if").tick, ticks[2])
+            client.request(ClientMessage(close_room=CloseRoom(room="again")))
+            client.delete_recording(recording)
+            self.assertEqual(list(client.recordings()), [])

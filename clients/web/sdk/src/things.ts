@@ -148,10 +148,14 @@ export interface Playback {
     /** The tick of the recording that is shown. */
     readonly tick: number;
     readonly firstTick: number;
-    /** Here the room pauses. */
+    /** Here the room pauses, or waits if it is `live`. */
     readonly lastTick: number;
     /** 1 is as it was recorded. */
     readonly speed: number;
+    /** Whether the recording is still growing. */
+    readonly live: boolean;
+    /** For people, and only for a while: what damage or retention has left out. */
+    readonly skipped?: string;
 }
 
 /** What a request did. */

@@ -185,3 +185,49 @@ test("a scene file reads alike however it was saved, and a fault has its line", 
     await refused(client.createRoom("twice", twice), "invalid", /^line 2, column 1: "bodies" is/);
     await refused(client.createRoom("binary", Uint8Array.of(0x89, 0x50)), "invalid", /UTF-8/);
 });
+
+test("a replay shows the tick that is sought, and a fork goes on from it", async (rig) => {
+    // At 60 Hz the puck's x is its tick.
+    const scene = {
+        gravity: [0, 0, 0],
+        bodies: [ball("puck", [0, 0, 0], { velocity: [60, 0, 0] })],
+    };
+    const { client, admin } = await rig.pausedRoom(scene, "--data", rig.folder());
+    assert.equal(await admin.stopRecording(), undefined);
+    const id = await admin.startRecording();
+    await advance(admin, 6);
+    await admin.spawn(ball("late", [0, 9, 0]));
+    await advance(admin, 6);
+    assert.equal(await admin.stopRecording(), id);
+    await admin.leave();
+    const { recordings } = await client.listRecordings({ room: "test" });
+    assert.deepEqual(
+        recordings.map(({ id, firstTick, lastTick, live }) => [id, firstTick, lastTick, live]),
+        [[id, 0, 12, false]],
+    );
+
+    await client.createReplay("again", id, { tick: 10, paused: true });
+    const replay = await client.join({ room: "again", role: "admin" });
+    await until(() => replay.body("late"));
+    await Promise.all([replay.setSpeed(2), replay.seek(4)]);
+    await until(() => replay.playback?.tick === 4);
+    assert.deepEqual(replay.playback, {
+        tick: 4,
+        firstTick: 0,
+        lastTick: 12,
+        speed: 2,
+        live: false,
+    });
+    assert.equal(replay.body("late"), undefined);
+    await until(() => replay.frame().tick === replay.tick);
+    assertNear(replay.body("puck")?.pose.position, [4, 0, 0], 0.01);
+    await replay.leave();
+
+    await client.createFork("what-if", id, { tick: 5, paused: true });
+    const fork = await client.join({ room: "what-if", role: "admin" });
+    await advance(fork, 15);
+    assertNear(fork.body("puck")?.position, [20, 0, 0], 0.01);
+    await client.closeRoom("again");
+    await client.deleteRecording(id);
+    await refused(client.createReplay("late", id), "no_such_recording");
+});

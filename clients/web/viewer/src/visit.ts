@@ -114,6 +114,9 @@ function showFurniture(context: Context): void {
 
 function hintFor({ room }: Context, steers: boolean): string {
     const [touch, click] = hasTouch() ? [true, "Tap"] : [false, "Click"];
+    if (room.role === "spectator" && room.info.spectatorDelay > 0 && room.bodies.size === 0) {
+        return `Spectators see this room ${figure(room.info.spectatorDelay)} s late, so it starts empty.`;
+    }
     if (!plays(room)) return `Drag to look around. ${click} a body to inspect it.`;
     if (isBallGame(room)) {
         return touch ? "Run at the ball and kick it." : "WASD to run, Space to jump, E to kick.";
@@ -128,7 +131,11 @@ function showHint(context: Context, steers: boolean): void {
     const { room, signal, stage } = context;
     const hint = find("hint");
     fill(find("about"), room.info.metadata.description ?? "");
-    fill(find("advice"), hintFor(context, steers));
+    const advise = () => {
+        fill(find("advice"), hintFor(context, steers));
+    };
+    advise();
+    listen(context, "paused", advise);
     hint.classList.toggle("faded", stage === undefined);
     const fadeLater = () =>
         setTimeout(() => {

@@ -26,7 +26,8 @@ const SECRET = "0123456789abcdef0123456789abcdef";
 // A busy machine must not lose a handshake.
 const PATIENT = ["--handshake-timeout-ms", "120000"];
 
-const server = await startServer(PATIENT);
+const data = mkdtempSync(join(tmpdir(), "orrery-viewer-"));
+const server = await startServer([...PATIENT, "--data", data]);
 const relay = await startRelay(server.httpPort);
 const admin = await connect(server.url, { user: "admin", timeoutMs: 120_000 });
 const browser = await openBrowser();
@@ -182,6 +183,45 @@ test("the details show who is there, and three graphs with readings", async () =
     await phone.shows(".graph", /Tick time[\d.,]+ ms/);
     await phone.shows(".graph", /Round trip[\d.,]+ ms/);
     await phone.shows(".graph", /Bandwidth[\d.,]+ kB\/s/);
+});
+
+test("a recording from the button is scrubbed from the lobby, and forked", async () => {
+    // A real tap first waits for several frames, which are slow here.
+    const press = (selector: string) => phone.page.locator(selector).dispatchEvent("click");
+    await tidyPlayroom();
+    await phone.page.tap("#record");
+    await phone.page.locator("#record[aria-pressed=true]").waitFor();
+    await phone.page.evaluate(() =>
+        orrery.room.command({ impulse: { body: "crate", linear: [20, 0, 0] } }),
+    );
+    await phone.until(() => Number(orrery.room.body("crate")?.position[0]) > 0.25);
+    await press("#record");
+    await phone.hasToasted("The recording is saved");
+    await press("#to-lobby");
+    await press("#recordings .cover");
+
+    const crateIs = (moved: boolean) =>
+        phone.until(
+            (moved) =>
+                orrery.room.paused &&
+                Number(orrery.room.body("crate")?.pose.position[0]) > 0.1 === moved,
+            moved,
+        );
+    await phone.shows("#scrubber", "1×");
+    assert.equal(await phone.page.isVisible("#dock"), false);
+    await phone.page.keyboard.press("End");
+    await crateIs(true);
+    await phone.page.tap("#scrub", { position: { x: 1, y: 20 } });
+    await crateIs(false);
+    await phone.shows("#elapsed", "0:00.0");
+
+    await press("#fork");
+    await phone.until(() => orrery.room.name.startsWith("fork-"));
+    assert(Math.abs((await phone.positionOf("crate"))[0]) < 0.01);
+    await press("#to-lobby");
+    await press("#rooms button:visible");
+    await press("#confirm");
+    await phone.page.locator("#rooms >> text=fork-").waitFor({ state: "detached" });
 });
 
 test("a refused throw, a closed room and a missing one are told in words", async () => {
@@ -371,4 +411,5 @@ after(async () => {
     await admin.close();
     relay.close();
     await server.stop();
+    rmSync(data, { recursive: true });
 });

@@ -26,10 +26,14 @@ typedef struct orr_client_recording {
 typedef struct orr_client_playback {
     /// The tick of the recording that is shown.
     uint64_t tick;
-    /// What can be sought. At the last the room pauses.
+    /// What can be sought. At the last the room pauses, or waits if it is `live`.
     uint64_t first_tick, last_tick;
     /// 1 is as it was recorded.
     double speed;
+    /// Whether the recording is still growing.
+    bool live;
+    /// For people, and only for a while: what damage or retention has left out. Otherwise null.
+    const char *skipped;
 } orr_client_playback;
 
 /// Starts or ends a recording of the joined room. The reply has the `recording`, if there is one.

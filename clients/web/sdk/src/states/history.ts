@@ -34,6 +34,7 @@ export class History {
     private newestTick = 0;
     private previousTick = 0;
     private wholeTick = 0;
+    private isCut = false;
     private isPartial = false;
 
     constructor(
@@ -45,8 +46,10 @@ export class History {
         this.teleportSpeed = (TELEPORT_M_S * room.unitsPerMetre) / room.tickRate;
     }
 
-    beginSnapshot(tick: number, isPartial: boolean): void {
+    /** No motion leads up to a cut: each body jumps there. */
+    beginSnapshot(tick: number, isPartial: boolean, isCut: boolean): void {
         if (tick < this.newestTick) throw new Error(`tick ${tick} follows tick ${this.newestTick}`);
+        this.isCut = isCut;
         this.previousTick = this.newestTick;
         if (!this.isPartial) this.wholeTick = this.newestTick;
         this.newestTick = tick;
@@ -138,7 +141,7 @@ export class History {
         }
         const speed = newestTick > began ? Math.sqrt(squares) / (newestTick - began) : 0;
         const lastSpeed = wasAwake && began === stateTick ? (this.speeds[slot] ?? 0) : 0;
-        const isTeleport = speed > 2 * lastSpeed + this.teleportSpeed;
+        const isTeleport = this.isCut || speed > 2 * lastSpeed + this.teleportSpeed;
         this.speeds[slot] = speed;
         rings.began[row] = isTeleport ? newestTick : began;
         rings.ended[row] = newestTick;

@@ -27,7 +27,8 @@ export class States {
 
     /** `plain` and `compact` are those fields of the snapshot, still encoded. */
     apply(snapshot: Snapshot, plain?: Uint8Array, compact?: Uint8Array): void {
-        this.history.beginSnapshot(Number(snapshot.tick), snapshot.partial);
+        const followsSeek = snapshot.keyframe && snapshot.playback !== undefined;
+        this.history.beginSnapshot(Number(snapshot.tick), snapshot.partial, followsSeek);
         if (snapshot.keyframe) this.keepOnly(new Set(snapshot.addedBodies.map(({ id }) => id)));
         for (const { id } of snapshot.addedBodies)
             if (this.latest.slotOf(id) < 0) this.history.add(this.latest.add(id));

@@ -4,9 +4,9 @@ import { fragmentOf } from "../address.js";
 import { type Context, listen, onClick } from "../context.js";
 import { fill, find, icon } from "../dom.js";
 import type { Keys } from "../keys.js";
-import { complain } from "../notices.js";
+import { complain, toast } from "../notices.js";
 import { freshName, noteOwnRoom } from "../own_rooms.js";
-import { clockTime } from "../words.js";
+import { clockTime, explain } from "../words.js";
 import type { AsAdmin } from "./admin.js";
 
 const SKIP_S = 5;
@@ -24,7 +24,6 @@ export class Scrubber {
     private readonly slider = find("scrub", HTMLInputElement);
     /** The tick that the user has asked for, until the server has had time to show it. */
     private wanted: number | undefined;
-    private seeking = Promise.resolve();
     private dragging = false;
 
     /** With no `asAdmin` it only shows how the replay stands. */
@@ -40,10 +39,13 @@ export class Scrubber {
         find("play").hidden = !asAdmin;
         find("fork").hidden = !asAdmin;
         listen(context, "snapshot", () => {
+            const { skipped } = this.playback;
             this.playback = room.playback ?? this.playback;
+            if (this.playback.skipped !== skipped) this.tellOfSkip();
             this.show();
         });
         this.show();
+        this.tellOfSkip();
         if (!asAdmin) return;
         this.followSlider();
         this.offerControls(keys);
@@ -67,11 +69,15 @@ export class Scrubber {
         slider.style.setProperty("--played", String(played));
         slider.setAttribute("aria-valuetext", `${now} of ${end}`);
         fill(find("elapsed"), now);
-        fill(find("length"), ` / ${end}`);
+        fill(find("length"), ` / ${end}${playback.live ? ", live" : ""}`);
         fill(find("shown-tick"), `tick ${tick}`);
         fill(find("speed"), speedInWords(speed));
         fill(find("play"), icon(room.paused ? "resume" : "pause"));
         find("play").setAttribute("aria-label", room.paused ? "Play" : "Pause");
+    }
+
+    private tellOfSkip(): void {
+        if (this.playback.skipped) toast(explain(this.playback.skipped));
     }
 
     private timeOf(tick: number): string {
@@ -131,10 +137,7 @@ export class Scrubber {
 
     private readonly togglePlay = (): void => {
         const { paused } = this.context.room;
-        if (paused && this.tick >= this.playback.lastTick) this.seek(this.playback.firstTick);
-        void this.seeking.then(() => {
-            this.act((seat) => (paused ? seat.resume() : seat.pause()));
-        });
+        this.act((seat) => (paused ? seat.resume() : seat.pause()));
     };
 
     private readonly nextSpeed = (): void => {
@@ -146,7 +149,7 @@ export class Scrubber {
         const isIdle = this.wanted === undefined;
         this.wanted = Math.min(Math.max(tick, this.playback.firstTick), this.playback.lastTick);
         this.show();
-        if (isIdle) this.seeking = this.catchUp();
+        if (isIdle) void this.catchUp();
     }
 
     /** One seek is out at a time, and those that the user has passed by are never sent. */
