@@ -100,19 +100,23 @@ static void recover_all(stored_rooms *self, const hub *owner, const options *wan
 
 // Opening
 
-static void report_flaws(const logger *log, const char *name, const tape_outcome *outcome,
+static void report_flaws(const logger *log, const char *name, const recovered_room *recovered,
                          uint64_t tick)
 {
+    const tape_outcome *outcome = &recovered->outcome;
     if (outcome->is_damaged)
         log_line(log, LOG_ERROR,
                  "room %s: is back in its last good state, at tick %" PRIu64
-                 ", and what followed is lost: %s",
+                 ", and whatever followed is lost: %s",
                  wire_quote(name).text, tick, outcome->damage.message);
     if (!outcome->is_exact)
         log_line(log, LOG_WARNING,
-                 "room %s: was stored by another simulation revision, so its last moments may "
-                 "differ; commands that no longer applied: %" PRIu64,
+                 "room %s: was stored by another simulation revision or under other limits, so its "
+                 "last moments may differ; commands that no longer applied: %" PRIu64,
                  wire_quote(name).text, outcome->skipped_commands);
+    if (recovered_room_leaves_tape(recovered))
+        log_line(log, LOG_WARNING, "room %s: goes on with a new tape, and tape %s is set aside",
+                 wire_quote(name).text, recovered->tape.id.text);
 }
 
 static room_origin find_origin(const hub *owner, const recovered_room *recovered)
@@ -126,7 +130,6 @@ static room_origin find_origin(const hub *owner, const recovered_room *recovered
 static bool open_one(hub *owner, restoration *each)
 {
     recovered_room *recovered = &each->recovered;
-    const tape_outcome outcome = recovered->outcome;
     const uint64_t tick = world_tick(recovered->world);
     const room_plan plan = {.world = recovered->world,
                             .is_persistent = true,
@@ -134,7 +137,7 @@ static bool open_one(hub *owner, restoration *each)
                             .recovered = recovered};
     if (!hub_open_planned(owner, each->stored.name, &plan, &each->error))
         return false;
-    report_flaws(owner->host.log, each->stored.name, &outcome, tick);
+    report_flaws(owner->host.log, each->stored.name, recovered, tick);
     return true;
 }
 

@@ -22,8 +22,8 @@ typedef struct inquiry {
     tape_info found[];
 } inquiry;
 
-bool recordings_find(store_reader *reader, const identity *who, const char *id, tape_info *found,
-                     wire_error *error)
+static bool find_tape(store_reader *reader, const identity *who, const char *id,
+                      bool may_be_set_aside, tape_info *found, wire_error *error)
 {
     tape_id wanted;
     if (!tape_id_parse(id, &wanted, error))
@@ -31,8 +31,15 @@ bool recordings_find(store_reader *reader, const identity *who, const char *id, 
     const bool is_there = store_get_tape(reader, wanted, found, error);
     if (!is_there && error->code != WIRE_CODE(NO_SUCH_RECORDING))
         return false;
-    return (is_there && found->is_recording && access_allows_room(who, found->room, NULL)) ||
+    return (is_there && (found->is_recording || (may_be_set_aside && !found->is_live)) &&
+            access_allows_room(who, found->room, NULL)) ||
            wire_fail(error, WIRE_CODE(NO_SUCH_RECORDING), "no such recording: %s", wanted.text);
+}
+
+bool recordings_find(store_reader *reader, const identity *who, const char *id, tape_info *found,
+                     wire_error *error)
+{
+    return find_tape(reader, who, id, false, found, error);
 }
 
 static void finish(void *user, const wire_error *refusal)
@@ -126,7 +133,7 @@ static void read_one(chore *reading)
     store_reader *reader = store_open_reader(self->hub->storage.store, &self->error);
     tape_info found;
     self->succeeded =
-        reader && recordings_find(reader, self->who, self->id.text, &found, &self->error);
+        reader && find_tape(reader, self->who, self->id.text, true, &found, &self->error);
     store_reader_close(reader);
 }
 

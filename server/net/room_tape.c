@@ -10,8 +10,6 @@
 
 /// After a failure that is the room's own, since each new try costs a checkpoint.
 #define RETRY_NS (2 * NS_PER_S)
-/// How long damaged pieces are kept from pruning, for the operator to copy the folder.
-#define KEEP_DAMAGE_NS (3600 * NS_PER_S)
 
 typedef enum tape_state {
     TAPE_SOUND,
@@ -37,7 +35,8 @@ struct room_tape {
     /// Its id is empty while the room has no tape.
     tape_info info;
     tape_head head;
-    uint64_t prune_from_ns;
+    /// The tape to set aside as the room takes another, or an empty id.
+    tape_id left_behind;
 
     tape_state state;
     uint64_t breaks, retry_ns;
@@ -63,8 +62,8 @@ room_tape *room_tape_create(hosted_room *owner, bool is_persistent, const recove
         return self;
     self->info = recovered->tape;
     self->head = (tape_head){recovered->tape.id, recovered->tape.next_place};
-    if (recovered->outcome.is_damaged)
-        self->prune_from_ns = hub_now_ns(self->hub) + KEEP_DAMAGE_NS;
+    if (recovered_room_leaves_tape(recovered))
+        self->left_behind = recovered->tape.id;
     return self;
 }
 
@@ -245,9 +244,11 @@ static void append(room_tape *self, tape_mail *sent, bool opens)
         store_batch_open_tape(&batch, &self->info);
     store_batch_append(&batch, &self->head, sent->pieces);
     sent->pieces = NULL;
+    if (opens && *self->left_behind.text)
+        store_batch_set_aside(&batch, self->left_behind);
     if (opens && self->is_persistent)
         store_batch_set_room(&batch, self->owner->name, self->info.id);
-    if (sent->has_checkpoint && !sent->is_recording && hub_now_ns(self->hub) >= self->prune_from_ns)
+    if (sent->has_checkpoint && !sent->is_recording)
         store_batch_prune(&batch, self->info.id);
     submit(self, &batch, opens);
 }

@@ -321,9 +321,8 @@ void recorder_start(room *self)
 
 void recorder_resume(room *self, const recovered_room *recovered)
 {
-    // A new tape ends the old one, and damaged pieces are to be kept.
-    if (self->settings.is_recorded && !recovered->tape.is_recording &&
-        !recovered->outcome.is_damaged) {
+    if ((self->settings.is_recorded && !recovered->tape.is_recording) ||
+        recovered_room_leaves_tape(recovered)) {
         recorder_start(self);
         return;
     }

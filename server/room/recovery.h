@@ -43,12 +43,21 @@ typedef struct recovered_room {
     bool has_redone;
 } recovered_room;
 
+/// Whether its tape holds more than came back, and would be pruned if the room went on with it. The
+/// room then starts a new tape, and its host sets the old one aside.
+static inline bool recovered_room_leaves_tape(const recovered_room *self)
+{
+    return !self->tape.is_recording &&
+           (self->outcome.is_damaged || self->outcome.skipped_commands > 0);
+}
+
 /// Fails if no checkpoint can be restored or the rules cannot be loaded. `*out` is then empty.
 bool room_recover(const tape_source *source, recovered_room *out, wire_error *error);
 
 /// As `room_create`, but it cannot fail, and takes `world` and `inside`. Each seat is kept for a
 /// full grace from now. The room is persistent, is paused and recorded as it was, and goes on with
-/// its tape at `tape.next_place`. Of those, the settings can only start a recording, on a new tape.
+/// its tape at `tape.next_place`, unless it leaves that. Of those, the settings can only start a
+/// recording, on a new tape.
 room *room_resume(recovered_room *recovered, const room_settings *settings, uint64_t now_ns);
 
 /// Releases whatever it still has.

@@ -70,6 +70,11 @@ void store_batch_offer_tape(store_batch *self, tape_id tape)
     add_step(self, STORE_OFFER_TAPE, tape);
 }
 
+void store_batch_set_aside(store_batch *self, tape_id tape)
+{
+    add_step(self, STORE_SET_ASIDE, tape);
+}
+
 void store_batch_delete_recording(store_batch *self, tape_id tape)
 {
     add_step(self, STORE_DELETE_RECORDING, tape);

@@ -1,6 +1,7 @@
 // The store on a folder: how it opens, commits, does upkeep and probes the disk.
 #include "store/folder.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -133,6 +134,24 @@ static void tidy_after_crash(folder *self)
         close(import_lock);
 }
 
+/// No listing has them, so this is how an operator learns that they are still there.
+static void warn_of_tapes_set_aside(folder *self)
+{
+    static const char sql[] = SELECT_TAPES "WHERE NOT is_recording AND NOT is_live AND id NOT NULL "
+                                           "AND id NOT IN (SELECT tape FROM rooms)";
+    database *db = &self->db;
+    tape_row tape;
+    for (sqlite3_stmt *row = database_query(db, sql, NULL); tape_from_row(db, row, &tape);
+         row = database_next(db, row)) {
+        char text[sizeof(wire_quoted) + 128];
+        snprintf(
+            text, sizeof text,
+            "tape %s of room %s was set aside, and stays until it is deleted as a recording is",
+            tape.info.id.text, wire_quote(tape.info.room).text);
+        self->settings.warn(self->settings.user, text);
+    }
+}
+
 static bool start(folder *self, wire_error *error)
 {
     self->lock = folder_lock(self->settings.path, error);
@@ -140,6 +159,8 @@ static bool start(folder *self, wire_error *error)
         return false;
     if (folder_open_for_writing(&self->db, self->path.text))
         tidy_after_crash(self);
+    if (self->settings.warn)
+        warn_of_tapes_set_aside(self);
     return database_report(&self->db, error) && writer_start(&self->writer, error);
 }
 

@@ -56,12 +56,24 @@ static void end_tape(database *db, tape_id id, uint64_t now_ms)
         tape_end(db, &tape, now_ms);
 }
 
+static void set_aside(database *db, tape_id id, uint64_t now_ms)
+{
+    tape_row tape;
+    if (!tape_find(db, id, &tape))
+        return;
+    if (tape_has_room(db, &tape))
+        room_remove(db, tape.info.room);
+    tape.info.is_live = false;
+    tape.end_time_ms = now_ms;
+    tape_save(db, &tape);
+}
+
 static void delete_recording(database *db, tape_id id)
 {
     tape_row tape;
     if (!tape_require(db, id, &tape))
         return;
-    if (!tape.info.is_recording)
+    if (!tape.info.is_recording && tape.info.is_live)
         database_refuse(db, WIRE_CODE(NO_SUCH_RECORDING), "no recording has the id %s",
                         wire_quote(id.text).text);
     else if (tape.info.is_live || tape_has_room(db, &tape))
@@ -110,6 +122,9 @@ static void apply_step(database *db, const store_step *step, uint64_t now_ms)
         end_tape(db, step->tape.id, now_ms);
         break;
     case STORE_OFFER_TAPE:
+        break;
+    case STORE_SET_ASIDE:
+        set_aside(db, step->tape.id, now_ms);
         break;
     case STORE_DELETE_RECORDING:
         delete_recording(db, step->tape.id);

@@ -1,7 +1,7 @@
 // The one interface to storage: batches go in without blocking, and readers block.
 //
 // A store holds tapes, and persistent rooms, each of which is a name that points at a tape. A tape
-// is removed once it has ended, unless it is a recording or a room points at it.
+// is removed once it has ended, unless it is a recording, a room points at it, or it was set aside.
 #ifndef ORRERY_STORE_STORE_H
 #define ORRERY_STORE_STORE_H
 
@@ -52,6 +52,7 @@ typedef enum store_action {
     STORE_PRUNE,
     STORE_END_TAPE,
     STORE_OFFER_TAPE,
+    STORE_SET_ASIDE,
     STORE_DELETE_RECORDING,
     STORE_SET_ROOM,
     STORE_REMOVE_ROOM,
@@ -113,7 +114,12 @@ void store_batch_end_tape(store_batch *self, tape_id tape);
 /// no notice.
 void store_batch_offer_tape(store_batch *self, tape_id tape);
 
-/// Fails with NO_SUCH_RECORDING, or with INVALID if it is live or a room points at it.
+/// Ends a tape that is no recording, takes it from its room, and keeps it whole until it is
+/// deleted. Point the room at another in the same batch. Does nothing if the tape is not there.
+void store_batch_set_aside(store_batch *self, tape_id tape);
+
+/// For a recording, or a tape that was set aside. Fails with NO_SUCH_RECORDING, or with INVALID if
+/// it is live or a room points at it.
 void store_batch_delete_recording(store_batch *self, tape_id tape);
 
 /// Points the persistent room at an open tape. Any other that it pointed at ends.

@@ -293,7 +293,8 @@ static void a_file_that_is_cut_off_is_refused_and_left_as_it_is(void **state)
     assert_memory_equal(before, after, size);
 }
 
-static void append_garbage_to_the_room(void)
+/// Returns the tape as it then is.
+static tape_info append_garbage_to_the_room(void)
 {
     wire_error error;
     store *folder = folder_open(&(folder_settings){.path = "data"}, &error);
@@ -308,9 +309,10 @@ static void append_garbage_to_the_room(void)
     piece *garbage = piece_create(PIECE_JOURNAL, tape.last_tick, tape.last_tick);
     garbage->body = (piece_part){(uint8_t *)strdup("\xff\xff\xff"), 3};
     store_batch batch = {0};
-    store_batch_append(&batch, &(tape_head){tape.id, tape.next_place}, garbage);
+    store_batch_append(&batch, &(tape_head){tape.id, tape.next_place++}, garbage);
     assert_true(store_submit(folder, &batch, &error));
     store_close(folder);
+    return tape;
 }
 
 static void a_damaged_journal_gives_the_last_good_state_and_says_so(void **state)
@@ -327,6 +329,45 @@ static void a_damaged_journal_gives_the_last_good_state_and_says_so(void **state
         client_close(ann);
         assert_int_equal(strstr(server.log, "last good state") != NULL, bodies == 1);
     }
+}
+
+static uint64_t count_pieces(tape_id tape)
+{
+    wire_error error;
+    store_reader *reader = folder_open_reader("data", &error);
+    assert_non_null(reader);
+    uint64_t count = 0;
+    piece *found = NULL;
+    for (uint64_t from = 0;
+         store_read_piece(reader, tape, ~0U, from, &found, &error) == STORE_FOUND; count++) {
+        from = found->place + 1;
+        piece_destroy(found);
+    }
+    store_reader_close(reader);
+    return count;
+}
+
+static void a_damaged_tape_is_kept_whole_until_an_admin_deletes_it(void **state)
+{
+    (void)state;
+    store_one_body();
+    const tape_info damaged = append_garbage_to_the_room();
+    for (int start = 0; start < 3; start++) {
+        server_process_start(&server, ARGUMENTS(DATA));
+        talker *admin = client_join(&server, "kept", "admin");
+        // Each of these ends a tape.
+        ask(admin, start == 0   ? "'set_recording': {}"
+                   : start == 1 ? "'set_recording': {'on': false}"
+                                : "'close_room': {'room': 'kept'}");
+        assert_int_equal(count_pieces(damaged.id), damaged.next_place - damaged.first_place);
+        if (start == 2)
+            ask(admin, "'delete_recording': {'recording': '%s'}", damaged.id.text);
+        client_close(admin);
+        server_process_stop(&server);
+        expect_words(server.log, damaged.id.text);
+        expect_words(server.log, "set aside");
+    }
+    assert_int_equal(count_pieces(damaged.id), 0);
 }
 
 // Recordings
@@ -524,6 +565,7 @@ int main(void)
         folder_test(a_second_server_is_refused_the_folder),
         folder_test(a_file_that_is_cut_off_is_refused_and_left_as_it_is),
         folder_test(a_damaged_journal_gives_the_last_good_state_and_says_so),
+        folder_test(a_damaged_tape_is_kept_whole_until_an_admin_deletes_it),
         folder_test(a_recording_is_listed_forked_and_deleted),
         folder_test(the_flag_to_record_holds_for_a_stored_room_too),
         folder_test(a_recording_is_replayed_after_a_restart),

@@ -379,7 +379,7 @@ static void a_damaged_journal_gives_the_state_before_it_and_says_so(void **state
     assert_says(outcome.damage.message, "piece 3");
     assert_int_equal(room_portrait(taped->room), good);
     taped_settle(taped);
-    assert_true(memory_tape_last(taped->tape, PIECE_CHECKPOINT, 0)->after_gap);
+    assert_int_equal(memory_tape_last(taped->tape, PIECE_CHECKPOINT, 0)->place, 1);
     assert_int_equal(recovered_portrait(taped->tape, &outcome), good);
     assert_false(outcome.is_damaged);
     taped_close(taped);

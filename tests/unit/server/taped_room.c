@@ -374,9 +374,16 @@ uint64_t room_portrait(const room *any)
     return portrait;
 }
 
+static tape_id make_any_id(void *user)
+{
+    (void)user;
+    return (tape_id){"20260101-000000-ffffff"};
+}
+
 uint64_t recovered_portrait(const memory_tape *tape, tape_outcome *outcome)
 {
-    room *resumed = recover(tape, &(room_settings){.warn = ignore_warning}, NS_PER_S, outcome);
+    const room_settings settings = {.warn = ignore_warning, .make_tape_id = make_any_id};
+    room *resumed = recover(tape, &settings, NS_PER_S, outcome);
     const uint64_t portrait = room_portrait(resumed);
     discard_room(resumed);
     return portrait;
