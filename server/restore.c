@@ -36,7 +36,7 @@ static bool claim_each(stored_rooms *self, hub *owner, store_reader *reader, wir
         const store_result result = store_next_room(reader, each.name, &each, error);
         if (result != STORE_FOUND)
             return result == STORE_NONE;
-        if (!add(self, &each) || !stranded_add(owner, each.name))
+        if (!add(self, &each) || !stranded_add(owner, each.name, "it is being restored"))
             return fail_for_memory(error);
     }
 }
@@ -141,6 +141,14 @@ static bool open_one(hub *owner, restoration *each)
     return true;
 }
 
+static void strand(hub *owner, const restoration *failed)
+{
+    log_line(owner->host.log, LOG_ERROR,
+             "room %s: cannot be restored, and is left as it is stored: %s",
+             wire_quote(failed->stored.name).text, failed->error.message);
+    stranded_add(owner, failed->stored.name, failed->error.message);
+}
+
 void stored_rooms_open(stored_rooms *self, hub *owner, const options *wanted)
 {
     if (self->count == 0)
@@ -153,9 +161,7 @@ void stored_rooms_open(stored_rooms *self, hub *owner, const options *wanted)
         if (each->succeeded && open_one(owner, each))
             opened++;
         else
-            log_line(owner->host.log, LOG_ERROR,
-                     "room %s: cannot be restored, and is left as it is stored: %s",
-                     wire_quote(each->stored.name).text, each->error.message);
+            strand(owner, each);
     }
     log_line(owner->host.log, LOG_INFO, "restored %zu of %zu stored rooms in %" PRIu64 " ms",
              opened, self->count, (hub_now_ns(owner) - start_ns) / NS_PER_MS);

@@ -93,7 +93,7 @@ bool hub_check_new_room(const hub *self, const char *name, wire_error *error)
         return wire_fail(error, WIRE_CODE(NAME_TAKEN), "there is already a room named %s",
                          wire_quote(name).text);
     if (stranded_has(self, name))
-        return stranded_refuse(name, WIRE_CODE(NAME_TAKEN), error);
+        return stranded_refuse(self, name, WIRE_CODE(NAME_TAKEN), error);
     return check_room_limit(
         self, self->rooms.count + self->build_count + self->storage.stranded.count, error);
 }
@@ -159,7 +159,7 @@ void hub_finish_room(hub *self, hosted_room *ended)
     // First, so that a join which came too late can make a new room of this name.
     hosted_room_unlist(ended);
     if (room_tape_wants_name(ended->tape) && !self->stopping)
-        stranded_add(self, ended->name);
+        stranded_add(self, ended->name, room_end_reason(ended->room)->message);
     for (mail *each = mail_pop(&ended->last_answers); each; each = mail_pop(&ended->last_answers))
         posting_on_answer((room_request *)each);
 

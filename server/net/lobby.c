@@ -198,7 +198,7 @@ hosted_room *lobby_find_room(const hub *owner, const identity *who, const char *
     if (!access_check_room(who, name, found ? hosted_room_template(found) : NULL, error))
         return NULL;
     if (!found && stranded_has(owner, name))
-        stranded_refuse(name, WIRE_CODE(ROOM_FAILED), error);
+        stranded_refuse(owner, name, WIRE_CODE(ROOM_FAILED), error);
     else if (!found)
         wire_fail(error, WIRE_CODE(NO_SUCH_ROOM), "no such room: %s", wire_quote(name).text);
     return found;

@@ -11,20 +11,28 @@ bool stranded_has(const hub *self, const char *name)
     return directory_find_entry(&self->storage.stranded, name) != NULL;
 }
 
-bool stranded_refuse(const char *name, Orrery__V1__ErrorCode code, wire_error *error)
+bool stranded_refuse(const hub *self, const char *name, Orrery__V1__ErrorCode code,
+                     wire_error *error)
 {
+    const char *kept = directory_find_entry(&self->storage.stranded, name)->name;
     return wire_fail(error, code,
-                     "room %s is in storage but cannot run; the server's log says why, and to "
-                     "close it deletes it",
-                     wire_quote(name).text);
+                     "room %s is in storage but cannot run, and to close it deletes it: %s",
+                     wire_quote(name).text, kept + strlen(kept) + 1);
 }
 
-bool stranded_add(hub *self, const char *name)
+bool stranded_add(hub *self, const char *name, const char *cause)
 {
-    char *copy = strdup(name);
-    if (copy && directory_add(&self->storage.stranded, (directory_entry){.name = copy}))
+    // One block has the name and then the cause.
+    const size_t name_size = strlen(name) + 1, cause_size = strlen(cause) + 1;
+    char *kept = malloc(name_size + cause_size);
+    if (!kept)
+        return false;
+    memcpy(kept, name, name_size);
+    memcpy(kept + name_size, cause, cause_size);
+    stranded_remove(self, name);
+    if (directory_add(&self->storage.stranded, (directory_entry){.name = kept}))
         return true;
-    free(copy);
+    free(kept);
     return false;
 }
 

@@ -8,11 +8,12 @@
 
 bool stranded_has(const hub *self, const char *name);
 
-/// Sets the error that a request for the room gets, with this code, and returns false.
-bool stranded_refuse(const char *name, Orrery__V1__ErrorCode code, wire_error *error);
+/// For one that is there: sets the error that a request for it gets, and returns false.
+bool stranded_refuse(const hub *self, const char *name, Orrery__V1__ErrorCode code,
+                     wire_error *error);
 
-/// The name must be new. Returns false if memory is out.
-bool stranded_add(hub *self, const char *name);
+/// If the name is there, it gets the new cause. Returns false, changing nothing, if memory is out.
+bool stranded_add(hub *self, const char *name, const char *cause);
 
 /// Frees the name, if it is there, and leaves the store alone.
 void stranded_remove(hub *self, const char *name);

@@ -170,8 +170,9 @@ static void a_room_without_its_script_keeps_its_name_and_data_until_it_is_closed
 
     server_process_start(&server, ARGUMENTS(DATA));
     talker *admin = client_greet(&server);
-    expect_refusal(try_to(admin, JOIN, "kept"), WIRE_CODE(ROOM_FAILED), "cannot run");
-    expect_refusal(try_to(admin, CREATE_KEPT), WIRE_CODE(NAME_TAKEN), "cannot run");
+    expect_refusal(try_to(admin, JOIN, "kept"), WIRE_CODE(ROOM_FAILED), "no script called");
+    expect_refusal(try_to(admin, CREATE_KEPT), WIRE_CODE(NAME_TAKEN), "no script called");
+    expect_words(http_ask(&server, "GET /api/rooms/kept", ""), "no script called");
     expect_words(http_ask(&server, "GET /metrics", ""), "\norrery_stranded_rooms 1\n");
     client_close(admin);
     server_process_stop(&server);
@@ -202,7 +203,7 @@ static void a_room_that_fails_comes_back_as_it_was_before_the_failure(void **sta
     tell(ann, "'game_message': {'type': 'fail'}");
     while (!ann->room_closed)
         assert_true(ann->wait(ann));
-    expect_refusal(try_to(ann, CREATE_KEPT), WIRE_CODE(NAME_TAKEN), "cannot run");
+    expect_refusal(try_to(ann, CREATE_KEPT), WIRE_CODE(NAME_TAKEN), "game.lua:1");
     client_close(ann);
     server_process_stop(&server);
 
