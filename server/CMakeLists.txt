@@ -25,6 +25,7 @@ pkg_check_modules(LUA REQUIRED IMPORTED_TARGET lua5.4)
 file(GLOB rules_sources CONFIGURE_DEPENDS rules/*.c)
 server_library(orrery_rules ${rules_sources})
 target_compile_definitions(orrery_rules PRIVATE _DEFAULT_SOURCE)
+target_include_directories(orrery_rules SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_link_libraries(orrery_rules PUBLIC orrery_world
   PRIVATE orrery_proto_json PkgConfig::LUA PkgConfig::JANSSON m)
 

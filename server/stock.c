@@ -57,24 +57,36 @@ static bool add_templates(const stock *self)
 }
 
 /// The file is read all the same, since the stored room may need its script.
-static bool yield_to_stored_room(const stock *self, const file_option *given, scene_loader *loader)
+static void yield_to_stored_room(const stock *self, const file_option *given, scene_loader *loader)
 {
-    log_line(self->log, LOG_INFO, "room %s: is stored, so %s is not used",
-             wire_quote(given->name).text, given->path);
-    return scene_loader_read(loader, given->path, self->settings, self->error) != NULL;
+    const wire_quoted name = wire_quote(given->name);
+    log_line(self->log, LOG_INFO, "room %s: is stored, so %s is not used", name.text, given->path);
+    if (!scene_loader_read(loader, given->path, self->settings, self->error))
+        log_line(self->log, LOG_WARNING, "room %s: %s", name.text, self->error->message);
+}
+
+/// Before any room is stored, since each notes whether its script has a namesake.
+static bool load_scripts_of_rooms(const stock *self, scene_loader *loader)
+{
+    for (size_t i = 0; self->wanted->data_path && i < self->wanted->rooms.count; i++) {
+        const file_option *each = &self->wanted->rooms.items[i];
+        if (stranded_has(self->hub, each->name))
+            yield_to_stored_room(self, each, loader);
+        else if (!scene_loader_read(loader, each->path, self->settings, self->error))
+            return false;
+    }
+    return true;
 }
 
 static bool open_rooms(const stock *self)
 {
     scene_loader loader = {0};
-    bool opened = true;
+    bool opened = load_scripts_of_rooms(self, &loader);
     for (size_t i = 0; opened && i < self->wanted->rooms.count; i++) {
         const file_option *each = &self->wanted->rooms.items[i];
-        opened =
-            stranded_has(self->hub, each->name)
-                ? yield_to_stored_room(self, each, &loader)
-                : open_room(self, each->name, each->path,
-                            scene_loader_load(&loader, each->path, self->settings, self->error));
+        opened = stranded_has(self->hub, each->name) ||
+                 open_room(self, each->name, each->path,
+                           scene_loader_load(&loader, each->path, self->settings, self->error));
     }
     scene_loader_release(&loader);
     return opened;

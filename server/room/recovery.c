@@ -133,6 +133,19 @@ static bool run_to_end(recovery *self, wire_error *error)
     return result == STORE_FOUND && run_from_place(self, error);
 }
 
+/// Sets `*key` to what the room's script is called now, or to null if it has none.
+static bool find_script(const resimulation *run, const char **key, wire_error *error)
+{
+    *key = world_describe(run->world).rules;
+    if (!*key || !run->has_script_mark)
+        return true;
+    const rules_script *found =
+        rules_library_match(run->source->settings->scripts, &run->script, *key, error);
+    if (found)
+        *key = found->key;
+    return found != NULL;
+}
+
 static bool resume_rules(const recovery *self, wire_error *error)
 {
     const size_t count = self->inside ? self->inside->seating.player_count : 0;
@@ -142,9 +155,10 @@ static bool resume_rules(const recovery *self, wire_error *error)
     const room_user *user = count ? TAILQ_FIRST(&self->inside->seating.roster) : NULL;
     for (size_t i = 0; i < count; i++, user = TAILQ_NEXT(user, link))
         players[i] = user->name;
-    world *restored = self->run.world;
-    const bool resumed = rules_resume(restored, world_describe(restored).rules,
-                                      self->run.source->settings, players, count, error);
+    const char *key = NULL;
+    const bool resumed =
+        find_script(&self->run, &key, error) &&
+        rules_resume(self->run.world, key, self->run.source->settings, players, count, error);
     free(players);
     return resumed || wire_error_in_field(error, "rules");
 }

@@ -143,6 +143,11 @@ static bool adopt(resimulation *self, const STORED(RoomCheckpoint) * saved, wire
         .paused = saved->paused,
         .has_stopped = world_tick(restored) >= self->stop_tick,
         .next_journal = saved->next_journal};
+    const STORED(ScriptMark) *mark = saved->script;
+    self->has_script_mark = mark != NULL;
+    if (mark)
+        self->script =
+            (script_mark){mark->name_hash, mark->path_hash, mark->text_hash, mark->had_namesake};
     return true;
 }
 

@@ -3,6 +3,7 @@
 #define ORRERY_ROOM_RESIMULATION_H
 
 #include "room/recovery.h"
+#include "rules/library.h"
 
 typedef struct resimulation {
     const tape_source *source;
@@ -14,7 +15,8 @@ typedef struct resimulation {
     world *world;
     /// As the checkpoint has them.
     char *template_name;
-    bool is_pooled;
+    bool is_pooled, has_script_mark;
+    script_mark script;
     uint32_t revision;
     /// Whether the checkpoint is of this engine's revision.
     bool is_comparable;

@@ -3,6 +3,7 @@
 
 #include "room/room_private.h"
 #include "room/stored_seats.h"
+#include "rules/library.h"
 #include "world/checkpoint.h"
 
 static bool copy_to_part(piece_part *part, const uint8_t *data, size_t size)
@@ -53,6 +54,19 @@ static bool add_geometries(const world_checkpoint *saved, piece_part known, piec
     return true;
 }
 
+static STORED(ScriptMark) * store_mark(const script_mark *mark, STORED(ScriptMark) * out)
+{
+    if (!mark)
+        return NULL;
+    orrery__storage__v1__script_mark__init(out);
+    out->has_name_hash = out->has_path_hash = out->has_text_hash = true;
+    out->name_hash = mark->name_hash;
+    out->path_hash = mark->path_hash;
+    out->text_hash = mark->text_hash;
+    out->has_had_namesake = out->had_namesake = mark->has_namesake;
+    return out;
+}
+
 static bool fill(const room *self, const world_checkpoint *saved, uint64_t next_journal, piece *out)
 {
     STORED(RoomCheckpoint) whole = ORRERY__STORAGE__V1__ROOM_CHECKPOINT__INIT;
@@ -63,6 +77,8 @@ static bool fill(const room *self, const world_checkpoint *saved, uint64_t next_
     whole.has_paused = whole.paused = self->paused;
     whole.template_name = (char *)self->settings.template_name;
     whole.has_pooled = whole.pooled = self->settings.is_pooled;
+    STORED(ScriptMark) script;
+    whole.script = store_mark(rules_mark(self->rules), &script);
     message_run run = {0};
     message_run_add(&run, &whole.base);
     if (!message_run_take(&run, &out->body))

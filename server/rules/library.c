@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum {
     MAX_SCRIPT_BYTES = 1 << 20,
     /// For a number after a name.
@@ -72,10 +75,12 @@ static bool decode(const void *text, size_t size, rules_script *script)
 // Returns the library's own copy, and frees `script` if that is another. `key` has room for one.
 static const rules_script *keep(rules_library *self, rules_script *script, char *key)
 {
-    for (const rules_script *each = self->first; each; each = each->next) {
+    for (rules_script *each = self->first; each; each = each->next) {
         if (strcmp(each->name, script->name) != 0)
             continue;
-        if (each->size == script->size && memcmp(each->text, script->text, each->size) == 0) {
+        if (each->size != script->size || memcmp(each->text, script->text, each->size) != 0) {
+            each->mark.has_namesake = script->mark.has_namesake = true;
+        } else if (each->mark.path_hash == script->mark.path_hash) {
             free(script);
             return each;
         }
@@ -87,8 +92,8 @@ static const rules_script *keep(rules_library *self, rules_script *script, char 
     return self->first = script;
 }
 
-const rules_script *rules_library_add(rules_library *self, const char *name, const void *text,
-                                      size_t size, wire_error *error)
+static const rules_script *add(rules_library *self, const char *name, const char *path,
+                               const void *text, size_t size, wire_error *error)
 {
     if (size > MAX_SCRIPT_BYTES) {
         wire_fail(error, WIRE_CODE(LIMIT), "is larger than the limit of %d bytes",
@@ -104,7 +109,16 @@ const rules_script *rules_library_add(rules_library *self, const char *name, con
     }
     char *own_name = memcpy(script->text + script->size, name, name_size);
     script->key = script->name = own_name;
+    script->mark = (script_mark){.name_hash = XXH3_64bits(name, strlen(name)),
+                                 .path_hash = XXH3_64bits(path, strlen(path)),
+                                 .text_hash = XXH3_64bits(script->text, script->size)};
     return keep(self, script, own_name + name_size);
+}
+
+const rules_script *rules_library_add(rules_library *self, const char *name, const void *text,
+                                      size_t size, wire_error *error)
+{
+    return add(self, name, "", text, size, error);
 }
 
 const rules_script *rules_library_add_file(rules_library *self, const char *name, const char *path,
@@ -119,7 +133,7 @@ const rules_script *rules_library_add_file(rules_library *self, const char *name
     const size_t size = file ? fread(text, 1, MAX_SCRIPT_BYTES + 1, file) : 0;
     const rules_script *script = NULL;
     if (file && !ferror(file))
-        script = rules_library_add(self, name, text, size, error);
+        script = add(self, name, path, text, size, error);
     else
         wire_fail(error, WIRE_CODE(INVALID), "cannot be read: %s", strerror(errno));
     if (file)
@@ -130,14 +144,45 @@ const rules_script *rules_library_add_file(rules_library *self, const char *name
     return script;
 }
 
+static const rules_script *refuse_as_missing(const char *key, wire_error *error)
+{
+    wire_fail(error, WIRE_CODE(INVALID),
+              "the server has no script called %s; its operator can load one with --rules",
+              wire_quote(key).text);
+    return NULL;
+}
+
 const rules_script *rules_library_find(const rules_library *self, const char *key,
                                        wire_error *error)
 {
     for (const rules_script *each = self ? self->first : NULL; each; each = each->next)
         if (strcmp(each->key, key) == 0)
             return each;
+    return refuse_as_missing(key, error);
+}
+
+const rules_script *rules_library_match(const rules_library *self, const script_mark *mark,
+                                        const char *key, wire_error *error)
+{
+    const rules_script *by_name = NULL, *by_text = NULL;
+    for (const rules_script *each = self ? self->first : NULL; each; each = each->next) {
+        if (each->mark.name_hash != mark->name_hash)
+            continue;
+        if (each->mark.path_hash == mark->path_hash)
+            return each;
+        by_name = each;
+        if (each->mark.text_hash == mark->text_hash)
+            by_text = each;
+    }
+    if (by_text)
+        return by_text;
+    if (!by_name)
+        return refuse_as_missing(key, error);
+    if (!mark->has_namesake && !by_name->mark.has_namesake)
+        return by_name;
     wire_fail(error, WIRE_CODE(INVALID),
-              "the server has no script called %s; its operator can load one with --rules",
-              wire_quote(key).text);
+              "several scripts have been called %s, and none that is loaded has the path or the "
+              "text of this room's",
+              wire_quote(by_name->name).text);
     return NULL;
 }

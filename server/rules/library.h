@@ -4,12 +4,20 @@
 
 #include "wire/error.h"
 
+/// What a stored room knows of its script, since keys depend on the order of loading.
+typedef struct script_mark {
+    uint64_t name_hash, path_hash, text_hash;
+    /// Whether the library has another text under that name.
+    bool has_namesake;
+} script_mark;
+
 typedef struct rules_script {
     struct rules_script *next;
     /// What a scene calls it. That is its name, unless another script had the name first.
     const char *key;
     /// What its errors call it.
     const char *name;
+    script_mark mark;
     size_t size;
     char text[];
 } rules_script;
@@ -35,5 +43,10 @@ const rules_script *rules_library_add_file(rules_library *self, const char *name
 /// Accepts a null library. Returns null if it has no such script.
 const rules_script *rules_library_find(const rules_library *self, const char *key,
                                        wire_error *error);
+
+/// The script of the mark's name that has its path, or else its text, or else is the only one now
+/// and was then. `key` is for the error. Accepts a null library.
+const rules_script *rules_library_match(const rules_library *self, const script_mark *mark,
+                                        const char *key, wire_error *error);
 
 #endif

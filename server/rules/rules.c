@@ -113,6 +113,7 @@ bool rules_resume(world *simulated, const char *script, const world_settings *se
         .budget = {.max_instructions = instructions ? instructions : RULES_DEFAULT_INSTRUCTIONS,
                    .max_bytes = bytes ? bytes : RULES_DEFAULT_BYTES,
                    .line = 1},
+        .mark = call.script->mark,
         .next_alarm_tick = UINT64_MAX,
         .arena = {.limit_bytes = settings->max_memory_bytes}};
     printing_escape(self->name, sizeof self->name, call.script->name, strlen(call.script->name));
@@ -163,6 +164,11 @@ world *rules_create_world(const Orrery__V1__Scene *scene, const world_settings *
         error->code = WIRE_CODE(INVALID);
     wire_error_in_field(error, "rules");
     return NULL;
+}
+
+const script_mark *rules_mark(const rules *self)
+{
+    return self ? &self->mark : NULL;
 }
 
 void rules_set_host(rules *self, const rules_host *host)

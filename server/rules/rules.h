@@ -26,6 +26,9 @@ bool rules_resume(world *simulated, const char *script, const world_settings *se
 
 rules *rules_of(world *simulated);
 
+/// Null for no rules.
+const struct script_mark *rules_mark(const rules *self);
+
 /// Where a script's words go. Neither function may call the rules.
 typedef struct rules_host {
     /// For the user `to`, who may not be there, or else for every member. It has its `tick`.

@@ -8,6 +8,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+#include "rules/library.h"
 #include "rules/rules.h"
 
 enum {
@@ -53,6 +54,7 @@ struct rules {
     struct json_t *parsed;
     bool failed;
     char name[LUA_IDSIZE];
+    script_mark mark;
 };
 
 static inline rules *script_of(lua_State *lua)

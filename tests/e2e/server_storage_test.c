@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -189,6 +190,75 @@ static void a_room_without_its_script_keeps_its_name_and_data_until_it_is_closed
     ask(admin, CREATE_KEPT);
     client_close(admin);
     server_process_stop(&server);
+}
+
+/// A game in that folder whose script, game.lua, refuses every message with `word`.
+static void write_game_in(const char *folder, const char *word)
+{
+    char path[64], script[128];
+    mkdir(folder, S_IRWXU);
+    snprintf(path, sizeof path, "%s/game.json", folder);
+    folder_write(path, "{'persistent': true, 'rules': 'game.lua'}");
+    snprintf(path, sizeof path, "%s/game.lua", folder);
+    snprintf(script, sizeof script, "function on_message() return false, '%s' end", word);
+    folder_write(path, script);
+}
+
+static void expect_script(const char *room, const char *word)
+{
+    talker *ann = client_join(&server, room, "player");
+    expect_refusal(try_to(ann, "'game_message': {'type': 'who'}"), WIRE_CODE(REFUSED), word);
+    client_close(ann);
+}
+
+static void scripts_of_one_name_stay_with_their_rooms(void **state)
+{
+    (void)state;
+    write_game_in("a", "chess");
+    write_game_in("b", "darts");
+    server_process_start(&server,
+                         ARGUMENTS(DATA, "--room", "a=a/game.json", "--room", "b=b/game.json"));
+    server_process_stop(&server);
+
+    server_process_start(&server, ARGUMENTS(DATA, "--room", "b=b/game.json"));
+    expect_words(http_ask(&server, "GET /api/rooms/a", ""), "several scripts");
+    expect_script("b", "darts");
+    server_crash(&server);
+
+    // One is edited, the other is moved, and the flags change places.
+    write_game_in("b", "better darts");
+    assert_int_equal(rename("a", "c"), 0);
+    server_process_start(&server,
+                         ARGUMENTS(DATA, "--room", "b=b/game.json", "--room", "a=c/game.json"));
+    expect_script("a", "chess");
+    expect_script("b", "better darts");
+    server_process_stop(&server);
+}
+
+static void the_only_script_of_its_name_may_be_both_moved_and_edited(void **state)
+{
+    (void)state;
+    write_game_in("old", "chess");
+    server_process_start(&server, ARGUMENTS(DATA, "--room", "a=old/game.json"));
+    server_process_stop(&server);
+    write_game_in("new", "better chess");
+    server_process_start(&server, ARGUMENTS(DATA, "--room", "a=new/game.json"));
+    expect_script("a", "better chess");
+    server_process_stop(&server);
+}
+
+static void a_stored_room_needs_no_sound_scene_file(void **state)
+{
+    (void)state;
+    store_one_body();
+    folder_write("broken.json", "{'bodies': [");
+    static const char *const flags[] = {"kept=broken.json", "kept=missing.json"};
+    for (size_t i = 0; i < 2; i++) {
+        server_process_start(&server, ARGUMENTS(DATA, "--room", flags[i]));
+        expect_words(http_ask(&server, "GET /api/rooms/kept", ""), "\"bodies\":1");
+        server_process_stop(&server);
+        expect_words(server.log, i == 0 ? "broken.json: line 1" : "No such file");
+    }
 }
 
 static void a_room_that_fails_comes_back_as_it_was_before_the_failure(void **state)
@@ -561,6 +631,9 @@ int main(void)
         folder_test(a_player_finds_the_room_that_a_template_made_for_them),
         folder_test(what_the_api_has_answered_outlives_a_kill),
         folder_test(a_room_without_its_script_keeps_its_name_and_data_until_it_is_closed),
+        folder_test(scripts_of_one_name_stay_with_their_rooms),
+        folder_test(the_only_script_of_its_name_may_be_both_moved_and_edited),
+        folder_test(a_stored_room_needs_no_sound_scene_file),
         folder_test(a_room_that_fails_comes_back_as_it_was_before_the_failure),
         folder_test(a_full_disk_stops_durable_commands_alone_until_there_is_space),
         folder_test(a_second_server_is_refused_the_folder),
