@@ -10,11 +10,6 @@ enum {
     CHECKSUM_BYTES = 8,
 };
 
-uint32_t orr_simulation_revision(void)
-{
-    return 1;
-}
-
 static void archive_settings(archive *file, orr_system_def *settings)
 {
     uint32_t kind = settings->kind;

@@ -30,3 +30,13 @@ target_link_libraries(e2e_data_folder PUBLIC e2e_socket_client orrery_server)
 target_compile_definitions(e2e_data_folder PUBLIC _GNU_SOURCE)
 target_link_libraries(test_e2e_server_crash PRIVATE e2e_data_folder)
 target_link_libraries(test_e2e_server_storage PRIVATE e2e_data_folder)
+
+add_executable(orrery-server-other-revision other_revision.c "${PROJECT_SOURCE_DIR}/server/main.c")
+orrery_target(orrery-server-other-revision)
+target_link_libraries(orrery-server-other-revision PRIVATE orrery_server)
+add_dependencies(test_e2e_server_sample orrery-server-other-revision)
+target_sources(test_e2e_server_sample PRIVATE sample.c)
+target_link_libraries(test_e2e_server_sample PRIVATE e2e_data_folder)
+target_compile_definitions(test_e2e_server_sample PRIVATE
+  "SAMPLE_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}/format1\""
+  "OTHER_REVISION_SERVER_PATH=\"$<TARGET_FILE:orrery-server-other-revision>\"")

@@ -13,11 +13,13 @@
 
 #define MAX_ARGUMENTS 64
 
+const char *server_process_program = ORRERY_SERVER_PATH;
+
 /// With a `log_descriptor` of -1, the log is collected.
 static void spawn(server_process *self, bool free_port, int log_descriptor,
                   const char *const *arguments)
 {
-    const char *argv[MAX_ARGUMENTS] = {ORRERY_SERVER_PATH, "--port", "0"};
+    const char *argv[MAX_ARGUMENTS] = {server_process_program, "--port", "0"};
     size_t count = free_port ? 3 : 1;
     for (; arguments && *arguments; arguments++) {
         assert_true(count + 1 < MAX_ARGUMENTS);

@@ -21,6 +21,9 @@ typedef struct server_process {
     FILE *output_pipe, *log_file;
 } server_process;
 
+/// The path of what is started. A test may change it.
+extern const char *server_process_program;
+
 /// Starts it with `--port 0` and then `arguments`, which may be null, and waits until it listens.
 /// It is killed if the test program dies.
 void server_process_start(server_process *self, const char *const *arguments);
