@@ -5,7 +5,7 @@
 
 #include "support/test.h"
 
-#define SERVE ARGUMENTS("--data", "live", "--rules", SAMPLE_DIR "/tally.lua")
+#define SERVE ARGUMENTS("--data", "live", "--rules", sample_script)
 #define MESH                                                                                       \
     "'mesh': {'vertices': [-9, 0, -9, -9, 0, 9, 9, 0, 9, 9, 0, -9], 'indices': [0, 1, 2, 0, 2, "   \
     "3]}"
@@ -14,6 +14,7 @@
     "'shapes': [{'capsule': {'radius': 0.3, 'half_height': 0.5}}]"
 
 const char *const sample_rooms[SAMPLE_ROOM_COUNT] = {"rigid", "particles", "planar"};
+const char sample_script[] = SAMPLE_DIR "/tally.lua";
 
 static const char *const grounds[SAMPLE_ROOM_COUNT] = {MESH, MESH, "'plane': {}"};
 static const char *const rounds[SAMPLE_ROOM_COUNT] = {"sphere", "sphere", "circle"};

@@ -12,6 +12,9 @@
 /// Named after their systems.
 extern const char *const sample_rooms[SAMPLE_ROOM_COUNT];
 
+/// The path of their rules.
+extern const char sample_script[];
+
 /// Of the engine that made it.
 #define SAMPLE_REVISION 1
 #define SAMPLE_TICK_RATE 60.0

@@ -16,7 +16,7 @@
 
 /// Without the last, retention would take the sample as it ages.
 #define SERVE(folder)                                                                              \
-    ARGUMENTS("--data", folder, "--threads", "1", "--rules", SAMPLE_DIR "/tally.lua",              \
+    ARGUMENTS("--data", folder, "--threads", "1", "--rules", sample_script,                        \
               "--keep-recordings-days", "1000000")
 #define EXPORT "rigid.orrery"
 /// A frame's grid is 2 mm.
@@ -73,7 +73,7 @@ static void expect_motion(const view *seen, size_t index, double tick)
     assert_near(drifter[0], fmin(tick, SAMPLE_TURN_TICK) / SAMPLE_TICK_RATE, EXACT_M);
     assert_near(drifter[1], 5 + fmax(tick - SAMPLE_TURN_TICK, 0) / SAMPLE_TICK_RATE, EXACT_M);
     const float *bob = view_get(seen, SAMPLE_BOB)->position;
-    assert_near(hypot(bob[0] + 3, bob[1] - 3), 1, SOLVED_M);
+    assert_near(hypotf(bob[0] + 3, bob[1] - 3), 1, SOLVED_M);
     const float *ball = view_get(seen, SAMPLE_BALL)->position;
     assert_near(ball[0], 3, SOLVED_M);
     assert_near(ball[1], 0.25, SOLVED_M);
