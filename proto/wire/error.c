@@ -47,7 +47,6 @@ bool wire_vfail(wire_error *error, Orrery__V1__ErrorCode code, const char *forma
     vsnprintf(text, sizeof text, format, arguments);
     error->code = code;
     error->has_path = false;
-    error->redirect = NULL;
     set_message(error, text);
     return false;
 }

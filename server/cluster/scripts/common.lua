@@ -1,1 +1,0 @@
--- What every script of the registry starts with.
