@@ -65,10 +65,11 @@ static void count_and_rate_choose_the_snapshots(void **state)
     cli_process watch;
     cli_start(&watch, ARGUMENTS("--count", "4", "watch", "lab", "--rate", "10", "--json",
                                 "--encoding", "plain"));
-    double first = number_at(read_json_line(&watch), "tick");
+    // The gap after the keyframe may be shorter.
     read_json_line(&watch);
+    const double second = number_at(read_json_line(&watch), "tick");
     read_json_line(&watch);
-    assert_true(number_at(read_json_line(&watch), "tick") >= first + 3 * 6);
+    assert_true(number_at(read_json_line(&watch), "tick") >= second + 2 * 6);
     cli_wait(&watch, 0);
     assert_string_equal(watch.output, "");
 }

@@ -154,6 +154,9 @@ static void expect_replay(talker *client, size_t index)
         "'tick': %d}}",
         entries[index].recording, MIDDLE_TICK);
     talker *viewer = inspect("replay", index, MIDDLE_TICK, "\"ann1\"");
+    // A live recording grows once its restored room has stored a frame.
+    while (viewer->snapshot->playback->last_tick < SAMPLE_LAST_TICK)
+        talker_await_snapshot(viewer, viewer->view.snapshots);
     assert_int_equal(viewer->snapshot->playback->last_tick, SAMPLE_LAST_TICK);
     ask(viewer, "'set_speed': {'speed': 16}");
     ask(viewer, "'resume': {}");
