@@ -99,10 +99,15 @@ void queue_fail(batch_queue *self, const wire_error *cause)
     unlock(self, was_failing);
 }
 
+static bool has_backlog(const batch_queue *self)
+{
+    return self->bytes >= GATHER_BYTES || self->bytes >= self->settings.max_bytes / 2;
+}
+
 void queue_recover(batch_queue *self)
 {
     const bool was_failing = lock(self);
-    if (self->bytes < GATHER_BYTES && (self->is_reported || !self->settings.may_forget))
+    if (!has_backlog(self) && (self->is_reported || !self->settings.may_forget))
         self->is_failing = self->is_reported = false;
     unlock(self, was_failing);
 }
@@ -133,8 +138,7 @@ static bool admit(batch_queue *self, const queued_batch *queued)
 
 static bool is_pressing(const batch_queue *self)
 {
-    return self->awaited > 0 || self->is_closing || self->is_failing ||
-           self->bytes >= GATHER_BYTES || self->bytes >= self->settings.max_bytes / 2;
+    return self->awaited > 0 || self->is_closing || self->is_failing || has_backlog(self);
 }
 
 static void push(batch_queue *self, queued_batch *queued)
