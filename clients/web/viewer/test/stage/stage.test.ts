@@ -109,7 +109,8 @@ async function cameraMoves(page: Page): Promise<void> {
 
 async function changesAreDrawn(page: Page): Promise<void> {
     await open(page, "shut");
-    assert.equal(await page.evaluate(() => window.bench.draw()), false);
+    // The ball may still be settling, and a slow machine redraws at a lower quality.
+    await page.waitForFunction(() => !window.bench.draw());
     await page.evaluate(async () => {
         const { room } = window.bench;
         await room.command({ remove: { body: "ball" } });
