@@ -68,14 +68,20 @@ static uint64_t read_ns(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
-static void check_time(lua_State *lua, script_budget *budget)
+/// Returns 0 while the call is too young to be timed.
+static uint64_t read_processor_ns(script_budget *budget)
 {
+    if (budget->read_clock_ns)
+        return budget->read_clock_ns();
     const uint64_t now_ns = read_ns(CLOCK_MONOTONIC);
     if (budget->start_ns == 0)
         budget->start_ns = now_ns;
-    if (now_ns - budget->start_ns < UNTIMED_NS)
-        return;
-    const uint64_t cpu_ns = read_ns(CLOCK_THREAD_CPUTIME_ID);
+    return now_ns - budget->start_ns < UNTIMED_NS ? 0 : read_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static void check_time(lua_State *lua, script_budget *budget)
+{
+    const uint64_t cpu_ns = read_processor_ns(budget);
     if (budget->start_cpu_ns == 0)
         budget->start_cpu_ns = cpu_ns;
     if ((double)(cpu_ns - budget->start_cpu_ns) >

@@ -112,6 +112,7 @@ bool rules_resume(world *simulated, const char *script, const world_settings *se
         .world = simulated,
         .budget = {.max_instructions = instructions ? instructions : RULES_DEFAULT_INSTRUCTIONS,
                    .max_bytes = bytes ? bytes : RULES_DEFAULT_BYTES,
+                   .read_clock_ns = settings->read_script_clock_ns,
                    .line = 1},
         .mark = call.script->mark,
         .next_alarm_tick = UINT64_MAX,

@@ -23,6 +23,8 @@ enum {
 typedef struct script_budget {
     uint64_t max_instructions;
     size_t max_bytes, used_bytes;
+    /// May be null.
+    uint64_t (*read_clock_ns)(void);
     /// Of the present call.
     uint64_t allowed, spent, start_ns, start_cpu_ns;
     /// The last line that was seen running.

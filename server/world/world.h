@@ -34,6 +34,8 @@ typedef struct world_settings {
     size_t max_rules_bytes;
     /// Gives each script its own `math.random`, on any thread. If null, all start from 0.
     bool (*draw_seed)(uint64_t *seed);
+    /// Stands in for the thread's processor clock, which stops a slow script. May be null.
+    uint64_t (*read_script_clock_ns)(void);
 } world_settings;
 
 /// 65,536 bodies, 2 million triangles, 1 GiB and 240 Hz.

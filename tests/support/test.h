@@ -12,6 +12,12 @@
 
 #include "support/random.h"
 
+/// For what must not depend on how fast the machine is.
+static inline uint64_t stopped_clock_ns(void)
+{
+    return 0;
+}
+
 /// Fails for NaN too.
 #define assert_near(actual, expected, tolerance)                                                   \
     check_near((actual), (expected), (tolerance), #actual, __FILE__, __LINE__)

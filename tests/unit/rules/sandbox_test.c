@@ -54,7 +54,9 @@ static void endless_work_stops_at_its_line(void **state)
 static void slow_instructions_are_stopped_by_the_clock(void **state)
 {
     (void)state;
-    the.settings.max_rules_instructions = 100000;
+    // The real clock, and instructions enough for minutes: a slower machine only stops it sooner.
+    the.settings.read_script_clock_ns = NULL;
+    the.settings.max_rules_instructions = 1000000;
     assert_tick_fails("local a, b = ('\\0'):rep(50000), ('\\0'):rep(50001)", "while a < b do end",
                       "game.lua:3: took too long");
 }

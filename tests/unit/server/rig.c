@@ -373,6 +373,7 @@ int rig_set_up(void **state)
     *state = self;
     self->limits = default_limits();
     self->limits.world.store = geometry_store_create();
+    self->limits.world.read_script_clock_ns = stopped_clock_ns;
     self->limits.max_connections = RIG_MAX_CLIENTS;
     // Talkers do not answer probes, and most tests are not about that.
     self->limits.silence_timeout_ms *= 1000;

@@ -12,6 +12,7 @@ int fixture_set_up(void **state)
 {
     (void)state;
     the = (fixture){.settings = world_default_settings(), .arena = {.limit_bytes = SIZE_MAX}};
+    the.settings.read_script_clock_ns = stopped_clock_ns;
     const orr_workspace_def def = orr_default_workspace();
     return orr_workspace_create(&def, &the.workspace, NULL) == ORR_OK ? 0 : -1;
 }
