@@ -65,12 +65,29 @@ target_include_directories(orrery_store SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_link_libraries(orrery_store PUBLIC orrery_proto
   PRIVATE PkgConfig::SQLITE PkgConfig::ZSTD PkgConfig::LIBCRYPTO Threads::Threads)
 
+# The cluster on Redis: the registry and the store. It knows nothing of the hub.
+pkg_check_modules(HIREDIS REQUIRED IMPORTED_TARGET GLOBAL hiredis)
+file(GLOB redis_scripts CONFIGURE_DEPENDS cluster/scripts/*.lua)
+set(embedded_scripts "${CMAKE_CURRENT_BINARY_DIR}/generated/redis_scripts.c")
+add_custom_command(OUTPUT "${embedded_scripts}"
+  COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${embedded_scripts}" "-DSCRIPTS=${redis_scripts}"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/cluster/embed.cmake"
+  DEPENDS ${redis_scripts} cluster/embed.cmake
+  COMMENT "Embedding the scripts for Redis"
+  VERBATIM)
+file(GLOB cluster_sources CONFIGURE_DEPENDS cluster/*.c)
+server_library(orrery_cluster log.c ${cluster_sources} "${embedded_scripts}")
+target_compile_definitions(orrery_cluster PRIVATE _GNU_SOURCE)
+target_include_directories(orrery_cluster SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
+target_link_libraries(orrery_cluster PUBLIC orrery_store PkgConfig::LIBUV
+  PRIVATE PkgConfig::HIREDIS PkgConfig::LIBCRYPTO Threads::Threads)
+
 # All but `main`, for the tests.
 file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)
-server_library(orrery_server archive.c flags.c log.c log_queue.c options.c restore.c serve.c stock.c
+server_library(orrery_server archive.c flags.c log_queue.c node.c options.c restore.c serve.c stock.c
   verify.c ${net_sources})
 target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_store orrery_workers
-  PRIVATE orrery_page orrery_proto_json PkgConfig::LIBCRYPTO
+  orrery_cluster PRIVATE orrery_page orrery_proto_json PkgConfig::LIBCRYPTO
   "${HTTP_PARSER_LIBRARY}" "${WSLAY_LIBRARY}")
 target_include_directories(orrery_server SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(orrery_server PUBLIC "ORRERY_VERSION=\"${PROJECT_VERSION}\"")

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cluster/advertised.h"
 #include "flags.h"
 #include "net/directory.h"
 #include "store/store.h"
@@ -146,6 +147,17 @@ static bool add_each_to_list(parser *self, flag_id id, const char *source, const
 
 // The command line
 
+/// A URL that has gone astray may hold a password.
+static wire_quoted quote_argument(const char *argument)
+{
+    const char *scheme_end = strstr(argument, "://");
+    if (!scheme_end || !strchr(scheme_end, '@'))
+        return wire_quote(argument);
+    char start[sizeof(wire_quoted)];
+    snprintf(start, sizeof start, "%.*s://...", (int)(scheme_end - argument), argument);
+    return wire_quote(start);
+}
+
 static bool set_flag(parser *self, flag_id id, const char *source, const char *text)
 {
     self->texts[id] = text;
@@ -162,7 +174,7 @@ static bool read_flag(parser *self, const char *argument, const char *next, bool
            (strncmp(flags[id].name, argument, length) != 0 || flags[id].name[length] != '\0'))
         id++;
     if (id == FLAG_COUNT)
-        return usage_error(self->error, "unknown flag %s", wire_quote(argument).text);
+        return usage_error(self->error, "unknown flag %s", quote_argument(argument).text);
     const char *name = flags[id].name;
     if (!is_in_use(self, id))
         return flags[id].use == FOR_SIMULATING
@@ -217,7 +229,8 @@ static bool read_arguments(parser *self, int argc, char *const *argv)
         } else if (is_serving && find_command(argument) != &serving) {
             return usage_error(self->error, "%s must come before any flag", argument);
         } else {
-            return usage_error(self->error, "unexpected argument %s%s", wire_quote(argument).text,
+            return usage_error(self->error, "unexpected argument %s%s",
+                               quote_argument(argument).text,
                                is_serving ? "; to serve a scene, use --room NAME=SCENE" : "");
         }
     }
@@ -331,7 +344,37 @@ static bool read_storage(parser *self)
         return wanted->data_path[0] || usage_error(self->error, "--data needs a value: DIR");
     if (self->command->use == FOR_ARCHIVING)
         return usage_error(self->error, "%s needs --data DIR", self->command->name);
-    return !wanted->record || usage_error(self->error, "--record needs --data DIR");
+    return !wanted->record || self->texts[FLAG_REDIS] ||
+           usage_error(self->error, "--record needs --data DIR or --redis URL");
+}
+
+static bool check_node_flag(parser *self, flag_id id, bool (*check)(const char *, wire_error *))
+{
+    if (!self->texts[id])
+        return true;
+    if (!self->texts[FLAG_REDIS])
+        return usage_error(self->error, "%s needs --redis URL", flags[id].name);
+    return check(self->texts[id], self->error) || wire_error_in_source(self->error, flags[id].name);
+}
+
+static bool read_cluster(parser *self)
+{
+    if (!check_node_flag(self, FLAG_NODE, advertised_check_name) ||
+        !check_node_flag(self, FLAG_ADVERTISE, advertised_check_address) ||
+        !check_node_flag(self, FLAG_ADVERTISE_URL, advertised_check_url))
+        return false;
+    if (!self->texts[FLAG_REDIS])
+        return true;
+    redis_url *url = wire_arena_allocate(&self->options->arena, 1, sizeof *url);
+    if (!url)
+        return usage_error(self->error, "out of memory");
+    self->options->cluster = (cluster_options){.redis = url,
+                                               .node = self->texts[FLAG_NODE],
+                                               .advertised_address = self->texts[FLAG_ADVERTISE],
+                                               .advertised_url = self->texts[FLAG_ADVERTISE_URL],
+                                               .lease_ms = (uint32_t)self->numbers[FLAG_LEASE_MS]};
+    return redis_url_parse(self->texts[FLAG_REDIS], url, self->error) ||
+           wire_error_in_source(self->error, flags[FLAG_REDIS].name);
 }
 
 static bool read_operands(parser *self)
@@ -384,7 +427,7 @@ bool options_parse(options *self, int argc, char *const *argv, char *const *envi
     if (!read_storage(&reading) || !read_operands(&reading))
         return false;
     if (self->mode == MODE_SERVE)
-        return read_address(&reading) && read_http_address(&reading);
+        return read_address(&reading) && read_http_address(&reading) && read_cluster(&reading);
     return self->mode != MODE_SIMULATE || reading.texts[FLAG_TICKS] ||
            usage_error(error, "simulate needs --ticks N");
 }

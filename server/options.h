@@ -2,6 +2,7 @@
 #ifndef ORRERY_OPTIONS_H
 #define ORRERY_OPTIONS_H
 
+#include "cluster/url.h"
 #include "net/address.h"
 #include "net/http_guard.h"
 #include "net/server_limits.h"
@@ -29,6 +30,14 @@ typedef struct file_options {
     size_t count, capacity;
 } file_options;
 
+typedef struct cluster_options {
+    /// Null for a node on its own.
+    const redis_url *redis;
+    /// Each is null if it is left to where the node listens.
+    const char *node, *advertised_address, *advertised_url;
+    uint32_t lease_ms;
+} cluster_options;
+
 typedef struct options {
     program_mode mode;
     uint32_t threads;
@@ -44,6 +53,7 @@ typedef struct options {
     file_options rooms, templates, scripts;
     /// Null for no authentication.
     const char *secret_path;
+    cluster_options cluster;
 
     /// Whether to record every room.
     bool record;

@@ -22,6 +22,7 @@
 #include "net/stand_in.h"
 #include "net/tcp.h"
 #include "net/websocket.h"
+#include "node.h"
 #include "room/tick_clock.h"
 #include "rules/library.h"
 #include "stock.h"
@@ -57,6 +58,8 @@ typedef struct server {
     rules_library scripts;
     pool *pool;
     store *store;
+    /// Null for a node on its own.
+    registry *registry;
     hub *hub;
     http_settings http_settings;
     http_server *http;
@@ -183,6 +186,9 @@ static void on_before_waiting(uv_prepare_t *handle)
     self->pool = NULL;
     store_close(self->store);
     self->store = NULL;
+    if (self->registry)
+        self->registry->close(self->registry);
+    self->registry = NULL;
     close_handle(&self->mail_arrived);
     close_handle(&self->before_waiting);
     close_handle(&self->sweep);
@@ -230,8 +236,9 @@ static uint64_t connection_limit(const server *self, const options *given, size_
         limit = raised;
     const uint64_t share = limit.rlim_cur / HTTP_SHARE;
     *http_sessions = share < MAX_HTTP_SESSIONS ? share : MAX_HTTP_SESSIONS;
+    const bool has_store = given->data_path || given->cluster.redis;
     const uint64_t reserved =
-        RESERVED_DESCRIPTORS + (given->data_path ? STORE_DESCRIPTORS : 0) + *http_sessions;
+        RESERVED_DESCRIPTORS + (has_store ? STORE_DESCRIPTORS : 0) + *http_sessions;
     const uint64_t allowed = limit.rlim_cur > reserved ? limit.rlim_cur - reserved : 1;
     if (wanted > allowed)
         log_line(self->log, LOG_WARNING,

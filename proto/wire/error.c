@@ -47,6 +47,7 @@ bool wire_vfail(wire_error *error, Orrery__V1__ErrorCode code, const char *forma
     vsnprintf(text, sizeof text, format, arguments);
     error->code = code;
     error->has_path = false;
+    error->redirect = NULL;
     set_message(error, text);
     return false;
 }

@@ -18,6 +18,8 @@ typedef struct wire_error {
     /// Whether `message` starts with a field's path.
     bool has_path;
     char message[1024];
+    /// With MOVED, if it is known where to. Whoever sets it keeps it for as long as the error.
+    const Orrery__V1__Redirect *redirect;
 } wire_error;
 
 // These four return false, so that a failing function can return their result.

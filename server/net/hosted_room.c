@@ -176,6 +176,7 @@ hosted_room *hosted_room_open(hub *owner, const char *name, const room_plan *pla
     self->job = (job){.run = take_turn, .retire = retire};
     self->hub = owner;
     self->origin = plan->origin;
+    self->epoch = plan->epoch;
     self->replay = plan->replay;
     self->ended.kind = MAIL_ROOM_ENDED;
     STAILQ_INIT(&self->inbox);
@@ -279,6 +280,8 @@ Orrery__V1__RoomInfo hosted_room_info_for(hosted_room *self, Orrery__V1__Role ro
     Orrery__V1__RoomInfo info = room_status_info(&status, now_ns);
     info.name = self->name;
     info.template_ = hosted_room_template(self);
+    const registry *shared = self->hub->cluster.registry;
+    info.node = shared ? (char *)shared->node.name : NULL;
     self->shown_recording = status.recording;
     if (*status.recording.text)
         info.recording = self->shown_recording.text;

@@ -8,6 +8,12 @@
 
 typedef struct hosted_replay hosted_replay;
 
+typedef enum room_withdrawal {
+    WITHDRAWAL_NOT_BEGUN,
+    WITHDRAWAL_UNDER_WAY,
+    WITHDRAWAL_DONE,
+} room_withdrawal;
+
 struct hosted_room {
     job job;
     hub *hub;
@@ -21,6 +27,9 @@ struct hosted_room {
 
     // The hub's alone.
     room_origin origin;
+    /// Under which this node has it in a cluster's directory. 0 on a node on its own.
+    uint64_t epoch;
+    room_withdrawal withdrawal;
     TAILQ_ENTRY(hosted_room) pool_link;
     /// How many joins of players have been posted to it.
     uint64_t player_joins;
@@ -65,6 +74,9 @@ typedef struct room_plan {
     recovered_room *recovered;
     /// For a replay, whose mirror `world` is. The room takes it with the world.
     hosted_replay *replay;
+    /// In a cluster: of its claim, and whether the registry has been told to hold it already.
+    uint64_t epoch;
+    bool is_held;
 } room_plan;
 
 /// Running, and persistent or recorded as its scene says.

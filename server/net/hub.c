@@ -61,7 +61,9 @@ bool hub_check_serving(const hub *self, wire_error *error)
 
 bool hub_check_ready(const hub *self, wire_error *error)
 {
-    return hub_check_serving(self, error) && storage_check_health(self, error);
+    return hub_check_serving(self, error) &&
+           (self->cluster.registry ? cluster_check_ready(self, error)
+                                   : storage_check_health(self, error));
 }
 
 bool hub_charge(const hub *self, uint64_t *full_ns, uint64_t commands, wire_error *error)
@@ -119,6 +121,7 @@ hosted_room *hub_open_planned(hub *self, const char *name, const room_plan *plan
         return NULL;
     }
     stranded_remove(self, name);
+    cluster_enter_room(opened, plan->is_held);
     log_line(self->host.log, LOG_INFO, "room %s: %s at %u Hz, bodies: %u", wire_quote(name).text,
              plan->recovered ? "restored" : "opened", info.tick_rate, info.bodies);
     return opened;
@@ -153,7 +156,7 @@ void hub_finish_room(hub *self, hosted_room *ended)
     hosted_room_take_leftovers(ended, &leftovers);
     for (mail *each = mail_pop(&leftovers); each; each = mail_pop(&leftovers))
         pass_gate(ended, (room_request *)each);
-    if (room_tape_has_waiting(ended->tape))
+    if (room_tape_has_waiting(ended->tape) || cluster_withdraw_room(ended))
         return;
 
     // First, so that a join which came too late can make a new room of this name.
@@ -285,6 +288,7 @@ void hub_sweep(hub *self)
             connection_on_deadline(each, now_ns);
     }
     storage_sweep(self);
+    cluster_sweep(self);
 }
 
 void hub_stop(hub *self)
@@ -302,5 +306,5 @@ bool hub_has_stopped(const hub *self)
 {
     return self->stopping && self->rooms.count == 0 && self->epilogue_count == 0 &&
            self->chore_count == 0 && self->storage.pending_count == 0 &&
-           LIST_EMPTY(&self->connections);
+           self->cluster.pending_count == 0 && LIST_EMPTY(&self->connections);
 }

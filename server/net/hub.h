@@ -14,6 +14,7 @@
 #include "net/transport.h"
 #include "workers/schedule.h"
 
+struct registry;
 struct store;
 
 /// How often `hub_sweep` is to be called, and so how late a timeout can be.
@@ -55,6 +56,12 @@ void hub_destroy(hub *self);
 
 /// Before any room or template. The store must be open until `hub_has_stopped`.
 void hub_use_store(hub *self, struct store *used, bool records_all);
+
+/// Before any room. The registry must be open until `hub_has_stopped`. `threads` step its rooms.
+void hub_join_cluster(hub *self, struct registry *joined, uint32_t threads, uint32_t lease_ms);
+
+/// Once it has its store and its templates: starts the registry.
+void hub_start_cluster(hub *self);
 
 /// Whether it takes new work.
 bool hub_check_serving(const hub *self, wire_error *error);

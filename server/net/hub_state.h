@@ -2,6 +2,7 @@
 #ifndef ORRERY_NET_HUB_STATE_H
 #define ORRERY_NET_HUB_STATE_H
 
+#include "net/cluster.h"
 #include "net/directory.h"
 #include "net/hub.h"
 #include "net/intake.h"
@@ -37,6 +38,7 @@ struct hub {
     size_t upload_bytes;
 
     hub_storage storage;
+    hub_cluster cluster;
     meters meters;
 
     /// All rooms share one outbox, so that one wake-up serves many.

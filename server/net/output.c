@@ -152,6 +152,8 @@ Orrery__V1__Error output_error(const wire_error *error)
     message.has_code = true;
     message.code = error->code;
     message.message = (char *)error->message;
+    if (error->code == WIRE_CODE(MOVED))
+        message.redirect = (Orrery__V1__Redirect *)error->redirect;
     return message;
 }
 

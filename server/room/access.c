@@ -41,6 +41,7 @@ static const grant grants[] = {
     [REQUEST(SEEK)] = FOR_CONTROLLERS,
     [REQUEST(SET_SPEED)] = FOR_CONTROLLERS,
     [REQUEST(SET_RECORDING)] = FOR_CONTROLLERS,
+    [REQUEST(DRAIN)] = FOR_VISITORS,
     [REQUEST(LIST_RECORDINGS)] = FOR_VISITORS,
     [REQUEST(DELETE_RECORDING)] = FOR_VISITORS,
 };
@@ -116,6 +117,10 @@ bool access_check_request(const identity *who, const Orrery__V1__ClientMessage *
         return identity_check_expiry(who, error) && check_admin(who, "close", error) &&
                (who->claims.templates.is_listed ||
                 access_check_room(who, request->close_room->room, NULL, error));
+    case REQUEST(DRAIN):
+        return identity_check_expiry(who, error) &&
+               ((who->role == ROLE_ADMIN && allows_everything(who)) ||
+                forbid(error, "only an admin of every room may drain a node"));
     case REQUEST(LIST_ROOMS):
         return identity_check_expiry(who, error);
     case REQUEST(LIST_RECORDINGS):

@@ -25,6 +25,14 @@ static void add_room_step(store_batch *self, store_action action, const char *na
         self->is_incomplete = true;
 }
 
+void store_batch_fence(store_batch *self, const char *room, uint64_t epoch)
+{
+    self->fence.epoch = epoch;
+    if (snprintf(self->fence.room, sizeof self->fence.room, "%s", epoch ? room : "") >
+        STORE_MAX_NAME_BYTES)
+        self->is_incomplete = true;
+}
+
 void store_batch_open_tape(store_batch *self, const tape_info *tape)
 {
     store_step *step = add_step(self, STORE_OPEN_TAPE, tape->id);
@@ -55,6 +63,11 @@ void store_batch_prune(store_batch *self, tape_id tape)
 void store_batch_end_tape(store_batch *self, tape_id tape)
 {
     add_step(self, STORE_END_TAPE, tape);
+}
+
+void store_batch_offer_tape(store_batch *self, tape_id tape)
+{
+    add_step(self, STORE_OFFER_TAPE, tape);
 }
 
 void store_batch_set_aside(store_batch *self, tape_id tape)

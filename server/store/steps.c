@@ -121,6 +121,8 @@ static void apply_step(database *db, const store_step *step, uint64_t now_ms)
     case STORE_END_TAPE:
         end_tape(db, step->tape.id, now_ms);
         break;
+    case STORE_OFFER_TAPE:
+        break;
     case STORE_SET_ASIDE:
         set_aside(db, step->tape.id, now_ms);
         break;

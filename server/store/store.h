@@ -51,6 +51,7 @@ typedef enum store_action {
     STORE_APPEND,
     STORE_PRUNE,
     STORE_END_TAPE,
+    STORE_OFFER_TAPE,
     STORE_SET_ASIDE,
     STORE_DELETE_RECORDING,
     STORE_SET_ROOM,
@@ -65,6 +66,12 @@ typedef struct store_step {
     piece *pieces;
 } store_step;
 
+typedef struct store_fence {
+    /// Empty if there is no fence.
+    char room[STORE_MAX_NAME_BYTES + 1];
+    uint64_t epoch;
+} store_fence;
+
 /// Steps that commit in order, all or none. Start from all zeros and add them with the functions
 /// below. If one of those runs out of memory, `store_submit` refuses the batch.
 typedef struct store_batch {
@@ -72,14 +79,21 @@ typedef struct store_batch {
     bool is_awaited;
     /// May be null. Called once, in order of submitting, on a thread of the store's, and must not
     /// block. `failure` is null if the batch is safe on disk, and so are all before it that did
-    /// not fail.
+    /// not fail. One that fails because the way to the store broke may have committed, once.
     void (*done)(void *user, const wire_error *failure);
     void *user;
 
+    store_fence fence;
     store_step *first, *last;
     size_t memory_bytes;
     bool is_incomplete;
 } store_batch;
+
+/// In a store that nodes share, the batch commits only while this node has the room at that epoch,
+/// even if it has no steps. Otherwise it fails alone, and the store stays well: with MOVED if the
+/// room is another's by now, and with UNAVAILABLE if the directory lacks it or has gone back to an
+/// earlier epoch. A folder takes no notice, and an epoch of 0 sets no fence.
+void store_batch_fence(store_batch *self, const char *room, uint64_t epoch);
 
 /// Makes the tape, or makes it live again if it is there. So after a failure, just open it again.
 void store_batch_open_tape(store_batch *self, const tape_info *tape);
@@ -91,8 +105,14 @@ void store_batch_append(store_batch *self, tape_head *head, piece *pieces);
 /// Drops what precedes the last two checkpoints. Does nothing to a recording.
 void store_batch_prune(store_batch *self, tape_id tape);
 
-/// Does nothing if the tape has ended or is not there.
+/// Does nothing if the tape has ended or is not there, if another node was the last to write to it,
+/// or if this node has offered it. So it needs no fence.
 void store_batch_end_tape(store_batch *self, tape_id tape);
+
+/// For a room that moves. A tape that no room points at ends with the node that wrote it; this one
+/// instead ends in half a minute, unless some node opens it or appends to it first. A folder takes
+/// no notice.
+void store_batch_offer_tape(store_batch *self, tape_id tape);
 
 /// Ends a tape that is no recording, takes it from its room, and keeps it whole until it is
 /// deleted. Point the room at another in the same batch. Does nothing if the tape is not there.

@@ -13,3 +13,10 @@ add_dependencies(orrery_test_server orrery-server)
 
 support_library(orrery_test_talker talker.c view.c)
 target_link_libraries(orrery_test_talker PUBLIC orrery_proto PRIVATE orrery_proto_json)
+
+find_program(ORRERY_REDIS_SERVER redis-server HINTS "${PROJECT_SOURCE_DIR}/.tools/redis-server")
+find_program(ORRERY_HAPROXY haproxy HINTS "${PROJECT_SOURCE_DIR}/.tools/haproxy" /usr/sbin)
+support_library(orrery_test_redis redis_process.c)
+target_compile_definitions(orrery_test_redis PRIVATE _GNU_SOURCE
+  "ORRERY_REDIS_SERVER_PATH=\"${ORRERY_REDIS_SERVER}\"")
+target_link_libraries(orrery_test_redis PRIVATE PkgConfig::HIREDIS)

@@ -86,7 +86,7 @@ static const row in_room[] = {
 /// They have tests of their own below, or get no reply.
 static const char *const other_requests[] = {
     "hello",         "acknowledge",     "command",          "join", "create_room", "close_room",
-    "set_recording", "list_recordings", "delete_recording", "seek", "set_speed"};
+    "set_recording", "list_recordings", "delete_recording", "seek", "drain",       "set_speed"};
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -230,11 +230,11 @@ static void a_token_joins_up_to_its_role_and_only_an_admin_s_makes_or_closes(voi
     }
 }
 
-static void only_an_admin_may_record_replay_or_manage_recordings(void **state)
+static void only_an_admin_may_drain_or_see_to_recordings(void **state)
 {
-    static const char *const requests[] = {"'set_recording': {}", "'seek': {'tick': 0}",
-                                           "'set_speed': {}", "'list_recordings': {}",
-                                           "'delete_recording': {'recording': 'x'}"};
+    static const char *const requests[] = {
+        "'set_recording': {}",   "'seek': {'tick': 0}", "'set_speed': {}",
+        "'list_recordings': {}", "'drain': {}",         "'delete_recording': {'recording': 'x'}"};
     static const char *const roles[] = {NULL, "spectator", "player", "admin"};
     rig_require_tokens(*state);
     rig_open_room(*state, "lab", RESTING_BALL);
@@ -409,7 +409,7 @@ int main(void)
         rig_test(without_a_secret_only_a_room_s_terms_bind_players),
         rig_test(a_request_or_command_that_no_table_knows_is_forbidden),
         rig_test(a_token_joins_up_to_its_role_and_only_an_admin_s_makes_or_closes),
-        rig_test(only_an_admin_may_record_replay_or_manage_recordings),
+        rig_test(only_an_admin_may_drain_or_see_to_recordings),
         rig_test(a_token_s_rooms_are_all_that_it_can_see_join_make_or_close),
         rig_test(a_token_s_templates_open_only_the_rooms_made_from_them),
         rig_test(a_join_that_waits_for_another_s_room_is_checked_against_that_room),

@@ -1,0 +1,1 @@
+-- What every script of the registry starts with.
