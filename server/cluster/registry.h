@@ -56,9 +56,11 @@ typedef struct registry_standing {
     bool is_leased;
     /// The last attempt to reach Redis failed.
     bool is_away;
-    /// False for one lease period after Redis starts, empties or has heard from no node. No name
-    /// can be claimed and no room is taken over then.
+    /// False for one lease period after Redis starts or is emptied. No room is taken over then, and
+    /// a name that is not in the directory is UNAVAILABLE, to `find` and to `claim`.
     bool is_settled;
+    /// Why it is away, or null.
+    const wire_error *trouble;
 } registry_standing;
 
 typedef struct registry_load {
@@ -121,6 +123,8 @@ typedef struct registry_match {
     /// know: a guest is first given a seat on this node that was promised to any guest sent here.
     uint64_t user;
     bool needs_seat;
+    /// Whether to give no room rather than claim one, as for a spectator.
+    bool only_finds;
 } registry_match;
 
 typedef struct registry registry;
@@ -141,8 +145,8 @@ struct registry {
 
     bool (*find)(registry *self, const char *name, registry_room_done *done, void *user,
                  wire_error *error);
-    /// The open rooms whose names come after `after`, in order of bytes. Start from "", and go on
-    /// from the last name until a page has fewer than REGISTRY_PAGE_ROOMS.
+    /// The rooms, but not claims, whose names come after `after`, in order of bytes. Start from "",
+    /// and go on from the last name until a page has fewer than REGISTRY_PAGE_ROOMS.
     bool (*list)(registry *self, const char *after, registry_rooms_done *done, void *user,
                  wire_error *error);
     /// Those whose leases hold, newest first. For up to a lease, two may have one name.

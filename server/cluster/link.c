@@ -1,0 +1,516 @@
+// Finds Redis, logs in, matches replies to commands, and starts again after any failure.
+//
+// hiredis reads the protocol, and libuv has the socket. hiredis's own adapter for libuv drops a
+// socket's errors, and its connecting looks names up on the calling thread.
+#include "cluster/link.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+/// The timeout is counted in ticks of a timer, so that a pause of this process is only one.
+#define TICKS_PER_TIMEOUT 4
+#define MIN_BACKOFF_MS 10
+#define MAX_WAITING_COMMANDS 65536
+/// A few errands that hold scenes of the largest default size.
+#define MAX_WAITING_BYTES ((size_t)256 << 20)
+#define READ_BYTES 65536
+
+typedef enum link_state {
+    LINK_RESTING,
+    LINK_RESOLVING,
+    LINK_GREETING,
+    LINK_UP,
+    LINK_ENDED,
+} link_state;
+
+/// It outlives the link's interest in it, until libuv has closed it.
+typedef struct link_socket {
+    uv_tcp_t tcp;
+    uv_connect_t connecting;
+    redis_link *link;
+    redisReader *reader;
+} link_socket;
+
+typedef struct awaited {
+    STAILQ_ENTRY(awaited) next;
+    link_done *done;
+    void *user;
+} awaited;
+
+STAILQ_HEAD(awaited_list, awaited);
+
+struct redis_link {
+    link_settings settings;
+    uv_timer_t timer;
+    uv_getaddrinfo_t resolving;
+    link_state state;
+    bool is_closing, is_resolving;
+    /// The timer, the lookup and each socket.
+    unsigned references;
+
+    /// What the name stands for, and the next of those to try.
+    struct addrinfo *addresses, *next_address;
+    link_socket *socket;
+    struct awaited_list awaited;
+    size_t awaited_count, unsent_bytes;
+    unsigned quiet_ticks, failures;
+    char script_digest[41];
+    char buffer[READ_BYTES];
+};
+
+static void resolve(uv_timer_t *timer);
+static void connect_to_next(redis_link *self);
+
+static void unreference(redis_link *self)
+{
+    if (--self->references > 0)
+        return;
+    const link_settings settings = self->settings;
+    uv_freeaddrinfo(self->addresses);
+    free(self);
+    settings.closed(settings.user);
+}
+
+static wire_error describe(const redis_link *self, const char *what, const char *detail)
+{
+    wire_error error;
+    wire_fail(&error, WIRE_CODE(UNAVAILABLE), "Redis at %s %s%s%s", self->settings.url->shown, what,
+              detail ? ": " : "", detail ? detail : "");
+    return error;
+}
+
+// Ending
+
+static void free_socket(uv_handle_t *handle)
+{
+    link_socket *socket = handle->data;
+    redis_link *self = socket->link;
+    redisReaderFree(socket->reader);
+    free(socket);
+    unreference(self);
+}
+
+static void close_socket(redis_link *self)
+{
+    if (self->socket)
+        uv_close((uv_handle_t *)&self->socket->tcp, free_socket);
+    self->socket = NULL;
+}
+
+static void free_timer(uv_handle_t *handle)
+{
+    unreference(handle->data);
+}
+
+static void end(redis_link *self)
+{
+    self->state = LINK_ENDED;
+    close_socket(self);
+    if (self->is_resolving)
+        uv_cancel((uv_req_t *)&self->resolving);
+    uv_close((uv_handle_t *)&self->timer, free_timer);
+}
+
+/// From half of the limit to all of it, so that nodes that failed together do not return together.
+static uint64_t backoff_ms(const redis_link *self)
+{
+    uint64_t limit_ms = MIN_BACKOFF_MS;
+    for (unsigned i = 1; i < self->failures && limit_ms < self->settings.max_backoff_ms; i++)
+        limit_ms *= 2;
+    if (limit_ms > self->settings.max_backoff_ms)
+        limit_ms = self->settings.max_backoff_ms;
+    return limit_ms - uv_hrtime() / 1000 % (limit_ms / 2 + 1);
+}
+
+static void go_down(redis_link *self, bool may_be_passing, const wire_error *cause)
+{
+    if (self->state == LINK_RESTING || self->state == LINK_ENDED)
+        return;
+    const bool is_away = !may_be_passing || self->state != LINK_UP || self->failures > 0;
+    self->failures++;
+    self->state = LINK_RESTING;
+    close_socket(self);
+    if (self->is_closing) {
+        end(self);
+    } else {
+        uv_timer_start(&self->timer, resolve, is_away ? backoff_ms(self) : 0, 0);
+        if (self->settings.down)
+            self->settings.down(self->settings.user, is_away, cause);
+    }
+    self->awaited_count = 0;
+    for (awaited *each; (each = STAILQ_FIRST(&self->awaited)); free(each)) {
+        STAILQ_REMOVE_HEAD(&self->awaited, next);
+        if (each->done)
+            each->done(each->user, NULL, cause);
+    }
+}
+
+static void break_off(redis_link *self, const char *what, const char *detail)
+{
+    const wire_error cause = describe(self, what, detail);
+    go_down(self, true, &cause);
+}
+
+void link_fail(redis_link *self, const wire_error *cause)
+{
+    go_down(self, false, cause);
+}
+
+void link_close(redis_link *self)
+{
+    self->is_closing = true;
+    if (self->state == LINK_RESTING)
+        end(self);
+    else if (self->state != LINK_UP || self->awaited_count == 0)
+        break_off(self, "is no longer used", NULL);
+}
+
+static void watch(uv_timer_t *timer)
+{
+    redis_link *self = timer->data;
+    const size_t unsent = self->socket ? self->socket->tcp.write_queue_size : 0;
+    const bool is_idle = self->state == LINK_UP && self->awaited_count == 0;
+    self->quiet_ticks = is_idle || unsent < self->unsent_bytes ? 0 : self->quiet_ticks + 1;
+    self->unsent_bytes = unsent;
+    if (self->quiet_ticks <= TICKS_PER_TIMEOUT)
+        return;
+    const wire_error cause = describe(
+        self, self->state == LINK_RESOLVING ? "cannot be looked up in time" : "does not answer",
+        NULL);
+    link_fail(self, &cause);
+}
+
+// Sending
+
+typedef struct link_write {
+    uv_write_t request;
+    char *bytes;
+} link_write;
+
+/// A write that fails is noticed by the reading side, or else by the timeout.
+static void free_write(uv_write_t *request, int status)
+{
+    (void)status;
+    free(((link_write *)request)->bytes);
+    free(request);
+}
+
+static bool write_command(redis_link *self, redis_command *command, link_done *done, void *user)
+{
+    awaited *entry = malloc(sizeof *entry);
+    link_write *writing = malloc(sizeof *writing);
+    bool is_sent = self->socket && entry && writing && !command->is_incomplete;
+    if (is_sent) {
+        const size_t start = command_finish(command);
+        const uv_buf_t buffer = {.base = command->bytes + start, .len = command->size - start};
+        writing->bytes = command->bytes;
+        is_sent = uv_write(&writing->request, (uv_stream_t *)&self->socket->tcp, &buffer, 1,
+                           free_write) == 0;
+    }
+    if (is_sent) {
+        *entry = (awaited){.done = done, .user = user};
+        STAILQ_INSERT_TAIL(&self->awaited, entry, next);
+        self->awaited_count++;
+    } else {
+        free(entry);
+        free(writing);
+        free(command->bytes);
+    }
+    *command = (redis_command){0};
+    return is_sent;
+}
+
+bool link_send(redis_link *self, redis_command *command, link_done *done, void *user,
+               wire_error *error)
+{
+    const bool is_up = link_is_up(self);
+    if (!is_up || self->awaited_count >= MAX_WAITING_COMMANDS ||
+        self->socket->tcp.write_queue_size >= MAX_WAITING_BYTES)
+        command->is_incomplete = true;
+    if (write_command(self, command, done, user))
+        return true;
+    *error = describe(self, is_up ? "can be sent no more for now" : "is away", NULL);
+    return false;
+}
+
+redis_command link_script_command(const redis_link *self)
+{
+    return COMMAND_OF("EVALSHA", self->script_digest, "0");
+}
+
+// Receiving
+
+/// These pass, or mean that the name now stands for another server, or that the script is gone.
+static bool means_away(const redisReply *reply)
+{
+    static const char *const codes[] = {"LOADING", "READONLY", "MASTERDOWN", "BUSY",
+                                        "MISCONF", "NOSCRIPT", "NOAUTH"};
+    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++)
+        if (reply_is_error(reply, codes[i]))
+            return true;
+    return false;
+}
+
+static wire_error describe_refusal(const redis_link *self, const redisReply *reply)
+{
+    if (reply_is_error(reply, "NOAUTH"))
+        return describe(self, "needs a password", NULL);
+    // Some releases name the user.
+    char user[sizeof self->settings.url->user + 8];
+    snprintf(user, sizeof user, "User %s ", self->settings.url->user);
+    const char *named = strstr(reply->str, user);
+    return named ? describe(self, "refuses, as the user", named + strlen(user))
+                 : describe(self, "refuses", reply->str);
+}
+
+static void take_reply(redis_link *self, const redisReply *reply)
+{
+    const char *kind = self->settings.channel ? reply_text(reply_at(reply, 0)) : NULL;
+    if (kind && strcmp(kind, "message") == 0) {
+        if (!self->is_closing && reply_text(reply_at(reply, 2)))
+            self->settings.message(self->settings.user, reply_text(reply_at(reply, 2)));
+        return;
+    }
+    awaited *first = STAILQ_FIRST(&self->awaited);
+    const bool is_error = reply->type == REDIS_REPLY_ERROR;
+    wire_error failure;
+    if (is_error || !first)
+        failure = is_error ? describe_refusal(self, reply) : describe(self, "speaks unasked", NULL);
+    if (!first || means_away(reply)) {
+        go_down(self, reply_is_error(reply, "NOSCRIPT"), &failure);
+        return;
+    }
+    STAILQ_REMOVE_HEAD(&self->awaited, next);
+    self->awaited_count--;
+    if (first->done)
+        first->done(first->user, reply, is_error ? &failure : NULL);
+    free(first);
+    if (self->is_closing && self->awaited_count == 0 && self->state == LINK_UP)
+        end(self);
+}
+
+static void lend_buffer(uv_handle_t *handle, size_t wanted, uv_buf_t *buffer)
+{
+    (void)wanted;
+    *buffer = uv_buf_init(((link_socket *)handle->data)->link->buffer, READ_BYTES);
+}
+
+static void receive(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
+{
+    link_socket *socket = stream->data;
+    redis_link *self = socket->link;
+    if (size < 0) {
+        break_off(self, "has cut the connection", uv_strerror((int)size));
+        return;
+    }
+    self->quiet_ticks = 0;
+    redisReaderFeed(socket->reader, buffer->base, (size_t)size);
+    while (self->socket == socket) {
+        void *reply = NULL;
+        if (redisReaderGetReply(socket->reader, &reply) != REDIS_OK)
+            break_off(self, "cannot be understood", socket->reader->errstr);
+        if (!reply)
+            return;
+        take_reply(self, reply);
+        freeReplyObject(reply);
+    }
+}
+
+// Logging in. Each step waits for the last, so that nothing is done as the wrong user.
+
+static void greet(redis_link *self, redis_command command, link_done *done)
+{
+    if (!write_command(self, &command, done, self))
+        break_off(self, "cannot be written to", NULL);
+}
+
+static void finish_greeting(void *user, const redisReply *reply, const wire_error *failure)
+{
+    redis_link *self = user;
+    if (failure) {
+        link_fail(self, failure);
+        return;
+    }
+    if (reply_text(reply))
+        snprintf(self->script_digest, sizeof self->script_digest, "%s", reply_text(reply));
+    self->state = LINK_UP;
+    // Next time the name may stand for others.
+    self->next_address = NULL;
+    self->settings.up(self->settings.user);
+}
+
+static redis_command load_script(const char *const *pieces)
+{
+    size_t size = 1;
+    for (size_t i = 0; pieces[i]; i++)
+        size += strlen(pieces[i]);
+    char *text = malloc(size), *end_of_text = text;
+    if (!text)
+        return (redis_command){.is_incomplete = true};
+    *text = '\0';
+    for (size_t i = 0; pieces[i]; i++)
+        end_of_text = stpcpy(end_of_text, pieces[i]);
+    const redis_command command = COMMAND_OF("SCRIPT", "LOAD", text);
+    free(text);
+    return command;
+}
+
+static void after_select(void *user, const redisReply *reply, const wire_error *failure)
+{
+    (void)reply;
+    redis_link *self = user;
+    if (failure)
+        link_fail(self, failure);
+    else if (self->settings.channel)
+        greet(self, COMMAND_OF("SUBSCRIBE", self->settings.channel), finish_greeting);
+    else
+        greet(self, load_script(self->settings.script), finish_greeting);
+}
+
+static void after_auth(void *user, const redisReply *reply, const wire_error *failure)
+{
+    redis_link *self = user;
+    if (failure) {
+        // Redis's own words might repeat the arguments.
+        const wire_error cause = describe(self, "refuses the user or the password", NULL);
+        link_fail(self, &cause);
+    } else if (self->settings.url->database == 0) {
+        after_select(self, reply, NULL);
+    } else {
+        redis_command command = COMMAND_OF("SELECT");
+        command_add_number(&command, self->settings.url->database);
+        greet(self, command, after_select);
+    }
+}
+
+// Connecting
+
+static void after_connect(uv_connect_t *request, int status)
+{
+    link_socket *socket = request->handle->data;
+    redis_link *self = socket->link;
+    if (self->socket != socket)
+        return;
+    if (status == 0)
+        status = uv_read_start(request->handle, lend_buffer, receive);
+    const redis_url *url = self->settings.url;
+    if (status != 0 && self->next_address)
+        connect_to_next(self);
+    else if (status != 0)
+        break_off(self, "cannot be reached", uv_strerror(status));
+    else if (url->user[0])
+        greet(self, COMMAND_OF("AUTH", url->user, url->password), after_auth);
+    else if (url->password[0])
+        greet(self, COMMAND_OF("AUTH", url->password), after_auth);
+    else
+        after_auth(self, NULL, NULL);
+}
+
+static int open_socket(redis_link *self, const struct sockaddr *address)
+{
+    link_socket *socket = calloc(1, sizeof *socket);
+    redisReader *reader = socket ? redisReaderCreate() : NULL;
+    if (!reader) {
+        free(socket);
+        return UV_ENOMEM;
+    }
+    uv_tcp_init(self->timer.loop, &socket->tcp);
+    uv_tcp_nodelay(&socket->tcp, true);
+    socket->tcp.data = socket;
+    socket->link = self;
+    socket->reader = reader;
+    self->socket = socket;
+    self->references++;
+    return uv_tcp_connect(&socket->connecting, &socket->tcp, address, after_connect);
+}
+
+static void connect_to_next(redis_link *self)
+{
+    self->state = LINK_GREETING;
+    int status = UV_EAI_NODATA;
+    while (status != 0 && self->next_address) {
+        const struct sockaddr *address = self->next_address->ai_addr;
+        self->next_address = self->next_address->ai_next;
+        close_socket(self);
+        status = open_socket(self, address);
+    }
+    if (status != 0)
+        break_off(self, "cannot be reached", uv_strerror(status));
+}
+
+/// A lookup that comes too late for its own attempt serves the next.
+static void after_resolve(uv_getaddrinfo_t *request, int status, struct addrinfo *addresses)
+{
+    redis_link *self = request->data;
+    self->is_resolving = false;
+    uv_freeaddrinfo(self->addresses);
+    self->addresses = self->next_address = addresses;
+    if (self->state == LINK_RESOLVING && status != 0)
+        break_off(self, "cannot be looked up", uv_strerror(status));
+    else if (self->state == LINK_RESOLVING)
+        connect_to_next(self);
+    unreference(self);
+}
+
+static void resolve(uv_timer_t *timer)
+{
+    redis_link *self = timer->data;
+    const uint64_t tick_ms = self->settings.timeout_ms / TICKS_PER_TIMEOUT;
+    uv_timer_start(&self->timer, watch, tick_ms, tick_ms);
+    self->quiet_ticks = 0;
+    self->state = LINK_RESOLVING;
+    if (self->is_resolving)
+        return;
+    const redis_url *url = self->settings.url;
+    char port[8];
+    snprintf(port, sizeof port, "%u", url->port);
+    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICHOST};
+    // An address needs no lookup, and so need not wait for a thread of libuv's pool.
+    if (!self->next_address) {
+        uv_freeaddrinfo(self->addresses);
+        if (getaddrinfo(url->host, port, &hints, &self->addresses) != 0)
+            self->addresses = NULL;
+        self->next_address = self->addresses;
+    }
+    if (self->next_address) {
+        connect_to_next(self);
+        return;
+    }
+    hints.ai_flags = 0;
+    const int status =
+        uv_getaddrinfo(timer->loop, &self->resolving, after_resolve, url->host, port, &hints);
+    self->is_resolving = status == 0;
+    self->references += status == 0;
+    if (status != 0)
+        break_off(self, "cannot be looked up", uv_strerror(status));
+}
+
+redis_link *link_create(uv_loop_t *loop, const link_settings *settings)
+{
+    redis_link *self = calloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->settings = *settings;
+    self->references = 1;
+    STAILQ_INIT(&self->awaited);
+    uv_timer_init(loop, &self->timer);
+    self->timer.data = self->resolving.data = self;
+    return self;
+}
+
+void link_start(redis_link *self)
+{
+    uv_timer_start(&self->timer, resolve, 0, 0);
+}
+
+bool link_is_up(const redis_link *self)
+{
+    return self->state == LINK_UP && !self->is_closing;
+}
+
+void link_mark_well(redis_link *self)
+{
+    self->failures = 0;
+}
