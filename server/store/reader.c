@@ -34,6 +34,13 @@ static store_result next_room(store_reader *self, const char *after, stored_room
     return end(db, room_find_after(db, after, room), error);
 }
 
+static store_result find_room(store_reader *self, const char *name, stored_room *room,
+                              wire_error *error)
+{
+    database *db = begin(self);
+    return end(db, room_find(db, name, room), error);
+}
+
 static store_result next_recording(store_reader *self, const char *room, const char *before,
                                    tape_info *info, wire_error *error)
 {
@@ -126,7 +133,7 @@ store_reader *reader_open(const char *path, file_role role, wire_error *error)
         wire_fail(error, WIRE_CODE(STORAGE), "%s: out of memory", path);
         return NULL;
     }
-    self->base = (store_reader){next_room,   next_recording, get_tape,      find_at_tick,
+    self->base = (store_reader){next_room, find_room,   next_recording, get_tape,      find_at_tick,
                                 find_before, read_piece,     read_geometry, close_reader};
     self->role = role;
     database *db = &self->db;

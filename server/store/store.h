@@ -189,6 +189,8 @@ typedef struct stored_room {
 struct store_reader {
     store_result (*next_room)(store_reader *self, const char *after, stored_room *room,
                               wire_error *error);
+    store_result (*find_room)(store_reader *self, const char *name, stored_room *room,
+                              wire_error *error);
     store_result (*next_recording)(store_reader *self, const char *room, const char *before,
                                    tape_info *tape, wire_error *error);
     bool (*get_tape)(store_reader *self, tape_id id, tape_info *tape, wire_error *error);
@@ -208,6 +210,12 @@ static inline store_result store_next_room(store_reader *self, const char *after
                                            wire_error *error)
 {
     return self->next_room(self, after, room, error);
+}
+
+static inline store_result store_find_room(store_reader *self, const char *name, stored_room *room,
+                                           wire_error *error)
+{
+    return self->find_room(self, name, room, error);
 }
 
 /// The newest recording of `room` whose id is below `before`. Either may be null, for any, and
