@@ -186,6 +186,18 @@ static bool choose_writer_id(redis_store *self, wire_error *error)
     return true;
 }
 
+static bool start(redis_store *self, wire_error *error)
+{
+    if (!choose_writer_id(self, error))
+        return false;
+    wire_error cause;
+    if (!start_session(self, &cause))
+        queue_fail(&self->writer.queue, &cause);
+    // Only now, since how it starts is no change.
+    self->writer.queue.settings.health_changed = self->settings.health_changed;
+    return writer_start(&self->writer, error);
+}
+
 store *redis_store_open(const redis_store_settings *settings, wire_error *error)
 {
     redis_store *self = malloc(sizeof *self);
@@ -202,12 +214,10 @@ store *redis_store_open(const redis_store_settings *settings, wire_error *error)
                                   .medium = "it",
                                   .max_bytes = settings->max_queue_bytes,
                                   .may_forget = true,
-                                  .health_changed = settings->health_changed,
                                   .user = settings->user});
     self->writer.base.open_reader = open_reader;
     self->writer.base.close = close_store;
-    if (choose_writer_id(self, error) && start_session(self, error) &&
-        writer_start(&self->writer, error))
+    if (start(self, error))
         return &self->writer.base;
     destroy(self);
     return NULL;

@@ -20,8 +20,10 @@ typedef struct redis_store_settings {
     void *user;
 } redis_store_settings;
 
-/// It blocks, and returns null if Redis is away, refuses, or holds another format. After that, any
-/// failure may have lost what was committed, and lasts until `store_check` has reported it.
+/// It blocks for one try to connect. If Redis is away, refuses, or holds another format, the store
+/// starts as failing. Any failure may have lost what was committed, and so lasts until `store_check`
+/// has reported it.
+///
 /// Closing ends this node's tapes, but those that it offered or that a room points at.
 store *redis_store_open(const redis_store_settings *settings, wire_error *error);
 

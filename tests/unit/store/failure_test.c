@@ -112,9 +112,9 @@ int run_failure_tests(void)
 {
     const struct CMUnitTest failures[] = {
         TEST(a_failed_write_is_reported_and_the_tape_goes_on_after_a_gap),
-        TEST(a_tape_whose_opening_was_lost_starts_at_its_gap),
         TEST(a_stalled_disk_fills_the_queue_and_then_fails_without_blocking),
         TEST(an_export_that_cannot_be_written_leaves_no_file),
     };
-    return cmocka_run_group_tests(failures, NULL, NULL);
+    const struct CMUnitTest gaps[] = {TEST(a_tape_whose_opening_was_lost_starts_at_its_gap)};
+    return cmocka_run_group_tests(failures, NULL, NULL) + RUN_ON_BOTH(gaps);
 }

@@ -11,11 +11,33 @@
 #include <unistd.h>
 
 fixture the;
+redis_process *the_redis;
+
+int start_redis(void **state)
+{
+    (void)state;
+    static redis_process process;
+    // As the server does.
+    signal(SIGPIPE, SIG_IGN);
+    redis_process_start(&process, NULL);
+    the_redis = &process;
+    return 0;
+}
+
+int stop_redis(void **state)
+{
+    (void)state;
+    redis_process_stop(the_redis);
+    the_redis = NULL;
+    return 0;
+}
 
 int set_up(void **state)
 {
     (void)state;
     the = (fixture){.now_ms = START_MS};
+    if (the_redis)
+        assert_string_equal(redis_process_ask(the_redis, "FLUSHALL"), "OK");
     const char *temporary = getenv("TMPDIR");
     // The odd characters are those that mean something in SQLite's URIs.
     snprintf(the.root.text, sizeof the.root.text, "%s/orrery store?#%%41-XXXXXX",
@@ -181,6 +203,19 @@ static uint64_t read_clock(void *user)
     return the.now_ms;
 }
 
+store *open_redis(const char *url)
+{
+    redis_url parsed;
+    assert_true(redis_url_parse(url, &parsed, &the.error));
+    const redis_store_settings settings = {.url = &parsed,
+                                           .keep_ms = the.settings.keep_ms,
+                                           .keep_bytes = the.settings.keep_bytes,
+                                           .timeout_ms = the.timeout_ms,
+                                           .health_changed = count_change,
+                                           .now_ms = read_clock};
+    return redis_store_open(&settings, &the.error);
+}
+
 bool try_to_open_store(const char *folder)
 {
     close_store();
@@ -191,7 +226,7 @@ bool try_to_open_store(const char *folder)
     settings.warn = keep_warning;
     settings.now_ms = read_clock;
     the.warning[0] = '\0';
-    the.store = folder_open(&settings, &the.error);
+    the.store = the_redis ? open_redis(the_redis->url) : folder_open(&settings, &the.error);
     if (the.store)
         assert_non_null(the.reader = store_open_reader(the.store, &the.error));
     return the.store;

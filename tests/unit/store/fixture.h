@@ -1,4 +1,4 @@
-// A store in a folder of the test's own, and pieces whose bytes follow from their ticks.
+// A store in a folder or a Redis of the test's own, and pieces whose bytes follow from their ticks.
 #ifndef ORRERY_TESTS_STORE_FIXTURE_H
 #define ORRERY_TESTS_STORE_FIXTURE_H
 
@@ -6,8 +6,10 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "cluster/store.h"
 #include "store/folder.h"
 #include "store/transfer.h"
+#include "support/redis_process.h"
 #include "support/test.h"
 
 #define DAY_MS UINT64_C(86400000)
@@ -36,6 +38,7 @@ typedef struct fixture {
     path root;
     /// `open_store` fills in the path and the functions.
     folder_settings settings;
+    uint32_t timeout_ms;
     store *store;
     store_reader *reader;
     _Atomic uint64_t now_ms;
@@ -45,6 +48,15 @@ typedef struct fixture {
 } fixture;
 
 extern fixture the;
+
+/// While a group has it, `open_store` opens that and not a folder, and each test finds it empty.
+extern redis_process *the_redis;
+int start_redis(void **state);
+int stop_redis(void **state);
+
+#define RUN_ON_BOTH(tests)                                                                         \
+    (cmocka_run_group_tests(tests, NULL, NULL) +                                                   \
+     cmocka_run_group_tests_name(#tests " on Redis", tests, start_redis, stop_redis))
 
 int set_up(void **state);
 int tear_down(void **state);
@@ -69,6 +81,9 @@ void copy_store(const char *from, const char *to);
 int64_t run_sql(const char *name, const char *sql);
 
 // The store
+
+/// One more node's store, for the caller to close.
+store *open_redis(const char *url);
 
 bool try_to_open_store(const char *folder);
 void open_store(const char *folder);
@@ -104,6 +119,7 @@ int count_pieces(store_reader *reader, tape_id id);
 int run_tape_tests(void);
 int run_failure_tests(void);
 int run_retention_tests(void);
+int run_redis_tests(void);
 int run_damage_tests(void);
 int run_transfer_tests(void);
 

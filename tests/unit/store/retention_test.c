@@ -57,7 +57,10 @@ static void pruning_keeps_two_checkpoints_and_the_geometries_that_any_tape_needs
     assert_true(has_geometry(1) && has_geometry(2) && has_geometry(3));
     assert_int_equal(count_pieces(the.reader, head.id), 4);
     assert_int_equal(count_pieces(the.reader, recorded.id), 8);
-    assert_int_equal(run_sql("data/orrery.db", "SELECT count(*) FROM pieces"), 12);
+    if (the_redis)
+        assert_string_equal(redis_process_ask(the_redis, "HLEN orrery:store:pieces:%s", head.id.text), "8");
+    else
+        assert_int_equal(run_sql("data/orrery.db", "SELECT count(*) FROM pieces"), 12);
 }
 
 static void recordings_go_at_their_age_and_a_persistent_room_does_not(void **state)
@@ -88,6 +91,15 @@ static void recordings_go_at_their_age_and_a_persistent_room_does_not(void **sta
     assert_int_equal(count_pieces(the.reader, live.id), 6);
 }
 
+static size_t space_taken(void)
+{
+    if (!the_redis)
+        return size_of("data/orrery.db");
+    const char *sum = "local sum = 0 for _, key in ipairs(redis.call('KEYS', '*')) do "
+                      "sum = sum + redis.call('MEMORY', 'USAGE', key, 'SAMPLES', 0) end return sum";
+    return strtoull(redis_process_ask(the_redis, "EVAL %s 0", sum), NULL, 10);
+}
+
 static void the_oldest_go_first_and_their_space_returns(void **state)
 {
     (void)state;
@@ -95,10 +107,10 @@ static void the_oldest_go_first_and_their_space_returns(void **state)
     const tape_head first = record("a", 150), second = record("a", 5), third = record("a", 5);
     const tape_head fourth = record("a", 5);
     close_store();
-    assert_true(size_of("data/orrery.db") > 4900000);
+    assert_true(space_taken() > 4900000);
     the.settings.keep_bytes = 400000;
     open_store("data");
-    WAIT_UNTIL(size_of("data/orrery.db") < 1600000);
+    WAIT_UNTIL(space_taken() < 1600000);
     assert_false(exists(first) || exists(second));
     assert_int_equal(count_pieces(the.reader, third.id), 15);
     assert_int_equal(count_pieces(the.reader, fourth.id), 15);
@@ -128,5 +140,5 @@ int run_retention_tests(void)
         TEST(the_oldest_go_first_and_their_space_returns),
         TEST(a_live_recording_that_outgrows_the_limit_loses_its_start),
     };
-    return cmocka_run_group_tests(retention, NULL, NULL);
+    return RUN_ON_BOTH(retention);
 }

@@ -20,7 +20,7 @@ static void an_id_is_the_time_and_a_number_that_does_not_repeat(void **state)
         assert_false(tape_id_parse(wrong[i], &parsed, &the.error));
 }
 
-static void a_room_and_its_tape_outlast_the_store_in_a_private_folder(void **state)
+static void a_room_and_its_tape_outlast_the_store(void **state)
 {
     (void)state;
     open_store("a/data");
@@ -45,7 +45,16 @@ static void a_room_and_its_tape_outlast_the_store_in_a_private_folder(void **sta
     assert_int_equal(found->place, 5);
     assert_memory_equal(found->seats.data, SEAT_KEY, strlen(SEAT_KEY));
     piece_destroy(found);
+    assert_int_equal(store_find_room(the.reader, "it's", &room, &the.error), STORE_NONE);
+    assert_int_equal(store_find_room(the.reader, "it's; \xc3\xa9", &room, &the.error), STORE_FOUND);
+    assert_string_equal(room.tape.text, head.id.text);
+}
 
+static void a_folder_and_its_files_are_private(void **state)
+{
+    (void)state;
+    open_store("a/data");
+    start_tape("a", false);
     const char *names[] = {"a/data", "a/data/orrery.db", "a/data/orrery.db-wal"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         struct stat status;
@@ -236,15 +245,18 @@ static void batches_from_many_threads_all_commit_in_order_by_closing(void **stat
 int run_tape_tests(void)
 {
     const struct CMUnitTest tapes[] = {
-        TEST(an_id_is_the_time_and_a_number_that_does_not_repeat),
-        TEST(a_room_and_its_tape_outlast_the_store_in_a_private_folder),
+        TEST(a_room_and_its_tape_outlast_the_store),
         TEST(finding_agrees_with_a_search_of_a_list),
         TEST(recordings_are_listed_newest_first_and_by_room),
         TEST(a_wrong_batch_is_undone_whole_and_spares_its_group),
         TEST(an_ended_tape_stays_only_as_a_recording_until_deleted),
-        TEST(tapes_that_a_crash_left_open_end_unless_a_room_goes_on),
-        TEST(a_second_store_cannot_open_the_folder_but_a_reader_can),
         TEST(batches_from_many_threads_all_commit_in_order_by_closing),
     };
-    return cmocka_run_group_tests(tapes, NULL, NULL);
+    const struct CMUnitTest folders[] = {
+        TEST(an_id_is_the_time_and_a_number_that_does_not_repeat),
+        TEST(tapes_that_a_crash_left_open_end_unless_a_room_goes_on),
+        TEST(a_second_store_cannot_open_the_folder_but_a_reader_can),
+        TEST(a_folder_and_its_files_are_private),
+    };
+    return RUN_ON_BOTH(tapes) + cmocka_run_group_tests(folders, NULL, NULL);
 }
