@@ -92,7 +92,13 @@ target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_stor
 target_include_directories(orrery_server SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(orrery_server PUBLIC "ORRERY_VERSION=\"${PROJECT_VERSION}\"")
 
+# A relay is a client of its origin. Only the program links that library's objects.
+file(GLOB relay_sources CONFIGURE_DEPENDS relay/*.c)
+target_sources(orrery_server PRIVATE ${relay_sources})
+set_source_files_properties(${relay_sources} PROPERTIES INCLUDE_DIRECTORIES
+  "${PROJECT_SOURCE_DIR}/clients/c/include;${PROJECT_SOURCE_DIR}/clients/c/internal")
+
 add_executable(orrery-server main.c)
 orrery_target(orrery-server)
-target_link_libraries(orrery-server PRIVATE orrery_server)
+target_link_libraries(orrery-server PRIVATE orrery_server orrery_client_objects)
 install(TARGETS orrery-server)

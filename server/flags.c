@@ -13,15 +13,15 @@
 #define DAY_MS 86400000
 
 const flag flags[FLAG_COUNT] = {
-    [FLAG_BIND] = {"--bind", "ADDRESS", FLAG_IS_TEXT, FOR_SERVING, "127.0.0.1", 0, 0,
+    [FLAG_BIND] = {"--bind", "ADDRESS", FLAG_IS_TEXT, FOR_LISTENING, "127.0.0.1", 0, 0,
                    "an IPv4 or IPv6 address, or localhost"},
-    [FLAG_PORT] = {"--port", "N", FLAG_IS_NUMBER, FOR_SERVING, "7400", 0, UINT16_MAX,
+    [FLAG_PORT] = {"--port", "N", FLAG_IS_NUMBER, FOR_LISTENING, "7400", 0, UINT16_MAX,
                    "the TCP port; 0 picks a free one"},
-    [FLAG_HTTP_PORT] = {"--http-port", "N", FLAG_IS_NUMBER, FOR_SERVING, "7401", 0, UINT16_MAX,
+    [FLAG_HTTP_PORT] = {"--http-port", "N", FLAG_IS_NUMBER, FOR_LISTENING, "7401", 0, UINT16_MAX,
                         "the port for HTTP and WebSocket"},
-    [FLAG_ALLOW_HOST] = {"--allow-host", "NAME", FLAG_IS_LIST, FOR_SERVING, NULL, 0, 0,
+    [FLAG_ALLOW_HOST] = {"--allow-host", "NAME", FLAG_IS_LIST, FOR_LISTENING, NULL, 0, 0,
                          "a name that HTTP answers to; may be repeated"},
-    [FLAG_ALLOW_ORIGIN] = {"--allow-origin", "ORIGIN", FLAG_IS_LIST, FOR_SERVING, NULL, 0, 0,
+    [FLAG_ALLOW_ORIGIN] = {"--allow-origin", "ORIGIN", FLAG_IS_LIST, FOR_LISTENING, NULL, 0, 0,
                            "a site whose pages may connect; may be repeated"},
     [FLAG_ROOM] = {"--room", "NAME=SCENE", FLAG_IS_LIST, FOR_SERVING, NULL, 0, 0,
                    "serve a scene file as a room; may be repeated"},
@@ -29,10 +29,14 @@ const flag flags[FLAG_COUNT] = {
                        "let joins make rooms of a scene; may be repeated"},
     [FLAG_RULES] = {"--rules", "FILE", FLAG_IS_LIST, FOR_SERVING, NULL, 0, 0,
                     "a script for clients' scenes; may be repeated"},
-    [FLAG_SECRET_FILE] = {"--secret-file", "FILE", FLAG_IS_TEXT, FOR_SERVING, NULL, 0, 0,
+    [FLAG_SECRET_FILE] = {"--secret-file", "FILE", FLAG_IS_TEXT, FOR_LISTENING, NULL, 0, 0,
                           "admit only tokens signed with this secret"},
-    [FLAG_INSECURE] = {"--insecure", "", FLAG_IS_SWITCH, FOR_SERVING, NULL, 0, 1,
+    [FLAG_INSECURE] = {"--insecure", "", FLAG_IS_SWITCH, FOR_LISTENING, NULL, 0, 1,
                        "allow any address with no --secret-file"},
+    [FLAG_ORIGIN] = {"--origin", "HOST:PORT", FLAG_IS_TEXT, FOR_RELAYING, NULL, 0, 0,
+                     "relay: the server whose rooms it shows"},
+    [FLAG_ORIGIN_TOKEN_FILE] = {"--origin-token-file", "FILE", FLAG_IS_TEXT, FOR_RELAYING, NULL, 0,
+                                0, "relay: its token there (made from the secret)"},
     [FLAG_DATA] = {"--data", "DIR", FLAG_IS_TEXT, FOR_STORAGE, NULL, 0, 0,
                    "keep persistent rooms and recordings here"},
     [FLAG_RECORD] = {"--record", "", FLAG_IS_SWITCH, FOR_SERVING, NULL, 0, 1, "record every room"},
@@ -50,7 +54,7 @@ const flag flags[FLAG_COUNT] = {
                             "where browsers do: ws://, wss:// or a path"},
     [FLAG_LEASE_MS] = {"--lease-ms", "N", FLAG_IS_NUMBER, FOR_SERVING, "3000", 100, 600000,
                        "silence before a node loses its rooms"},
-    [FLAG_THREADS] = {"--threads", "N", FLAG_IS_NUMBER, FOR_WORLDS, NULL, 1, 1024,
+    [FLAG_THREADS] = {"--threads", "N", FLAG_IS_NUMBER, FOR_MIRRORS_TOO, NULL, 1, 1024,
                       "threads that step rooms (one for each core)"},
     [FLAG_TICKS] = {"--ticks", "N", FLAG_IS_NUMBER, FOR_SIMULATING, NULL, 0, INT64_MAX,
                     "simulate: how many steps to take"},
@@ -58,34 +62,35 @@ const flag flags[FLAG_COUNT] = {
                     "simulate: also print tick 0 and each Kth"},
     [FLAG_EVENTS] = {"--events", "", FLAG_IS_SWITCH, FOR_SIMULATING, NULL, 0, 1,
                      "simulate: also print each event"},
-    [FLAG_MAX_ROOMS] = {"--max-rooms", "N", FLAG_IS_NUMBER, FOR_SERVING, "10000", 1, UINT32_MAX,
+    [FLAG_MAX_ROOMS] = {"--max-rooms", "N", FLAG_IS_NUMBER, FOR_LISTENING, "10000", 1, UINT32_MAX,
                         "rooms at one time"},
-    [FLAG_MAX_CONNECTIONS] = {"--max-connections", "N", FLAG_IS_NUMBER, FOR_SERVING, NULL, 1,
+    [FLAG_MAX_CONNECTIONS] = {"--max-connections", "N", FLAG_IS_NUMBER, FOR_LISTENING, NULL, 1,
                               UINT32_MAX, "clients at one time (what ulimit -Hn allows)"},
-    [FLAG_MAX_USER_CONNECTIONS] = {"--max-user-connections", "N", FLAG_IS_NUMBER, FOR_SERVING, "64",
-                                   1, UINT32_MAX, "those with one user's token, but an admin's"},
-    [FLAG_MAX_HANDSHAKE_BYTES] = {"--max-handshake-bytes", "SIZE", FLAG_IS_SIZE, FOR_SERVING,
+    [FLAG_MAX_USER_CONNECTIONS] = {"--max-user-connections", "N", FLAG_IS_NUMBER, FOR_LISTENING,
+                                   "64", 1, UINT32_MAX,
+                                   "those with one user's token, but an admin's"},
+    [FLAG_MAX_HANDSHAKE_BYTES] = {"--max-handshake-bytes", "SIZE", FLAG_IS_SIZE, FOR_LISTENING,
                                   "4KiB", 16, GIB, "a client's first message"},
-    [FLAG_MAX_MESSAGE_BYTES] = {"--max-message-bytes", "SIZE", FLAG_IS_SIZE, FOR_SERVING, "64KiB",
+    [FLAG_MAX_MESSAGE_BYTES] = {"--max-message-bytes", "SIZE", FLAG_IS_SIZE, FOR_LISTENING, "64KiB",
                                 16, GIB, "any later one, unless it holds a scene"},
     [FLAG_MAX_SCENE_BYTES] = {"--max-scene-bytes", "SIZE", FLAG_IS_SIZE, FOR_SERVING, "64MiB", 16,
                               GIB, "a message that holds a scene"},
-    [FLAG_MAX_QUEUE_BYTES] = {"--max-queue-bytes", "SIZE", FLAG_IS_SIZE, FOR_SERVING, "256KiB",
+    [FLAG_MAX_QUEUE_BYTES] = {"--max-queue-bytes", "SIZE", FLAG_IS_SIZE, FOR_LISTENING, "256KiB",
                               1024, GIB, "waiting to be sent to one client"},
-    [FLAG_MAX_COMMAND_RATE] = {"--max-command-rate", "N", FLAG_IS_NUMBER, FOR_SERVING, "240", 1,
+    [FLAG_MAX_COMMAND_RATE] = {"--max-command-rate", "N", FLAG_IS_NUMBER, FOR_LISTENING, "240", 1,
                                MILLION, "commands a second from one client"},
-    [FLAG_MAX_COMMAND_BURST] = {"--max-command-burst", "N", FLAG_IS_NUMBER, FOR_SERVING, "1000", 1,
-                                MILLION, "commands at once from one client"},
-    [FLAG_HANDSHAKE_TIMEOUT_MS] = {"--handshake-timeout-ms", "N", FLAG_IS_NUMBER, FOR_SERVING,
+    [FLAG_MAX_COMMAND_BURST] = {"--max-command-burst", "N", FLAG_IS_NUMBER, FOR_LISTENING, "1000",
+                                1, MILLION, "commands at once from one client"},
+    [FLAG_HANDSHAKE_TIMEOUT_MS] = {"--handshake-timeout-ms", "N", FLAG_IS_NUMBER, FOR_LISTENING,
                                    "5000", 1, DAY_MS, "time for a client to say hello"},
-    [FLAG_SILENCE_TIMEOUT_MS] = {"--silence-timeout-ms", "N", FLAG_IS_NUMBER, FOR_SERVING, "30000",
-                                 1, DAY_MS, "silence before a client is dropped"},
-    [FLAG_MAX_BODIES] = {"--max-bodies", "N", FLAG_IS_NUMBER, FOR_WORLDS, "65536", 1, INT32_MAX,
-                         "bodies in one room"},
-    [FLAG_MAX_TRIANGLES] = {"--max-triangles", "N", FLAG_IS_NUMBER, FOR_WORLDS, "2000000", 0,
+    [FLAG_SILENCE_TIMEOUT_MS] = {"--silence-timeout-ms", "N", FLAG_IS_NUMBER, FOR_LISTENING,
+                                 "30000", 1, DAY_MS, "silence before a client is dropped"},
+    [FLAG_MAX_BODIES] = {"--max-bodies", "N", FLAG_IS_NUMBER, FOR_MIRRORS_TOO, "65536", 1,
+                         INT32_MAX, "bodies in one room"},
+    [FLAG_MAX_TRIANGLES] = {"--max-triangles", "N", FLAG_IS_NUMBER, FOR_MIRRORS_TOO, "2000000", 0,
                             INT32_MAX, "triangles in one room"},
-    [FLAG_MAX_ROOM_BYTES] = {"--max-room-bytes", "SIZE", FLAG_IS_SIZE, FOR_WORLDS, "1GiB", 1024,
-                             1024 * GIB, "memory of one room"},
+    [FLAG_MAX_ROOM_BYTES] = {"--max-room-bytes", "SIZE", FLAG_IS_SIZE, FOR_MIRRORS_TOO, "1GiB",
+                             1024, 1024 * GIB, "memory of one room"},
     [FLAG_MAX_TICK_RATE] = {"--max-tick-rate", "HZ", FLAG_IS_NUMBER, FOR_WORLDS, "240", 1, 240,
                             "a scene's tick_rate"},
     [FLAG_MAX_BOUNDS] = {"--max-bounds", "METRES", FLAG_IS_NUMBER, FOR_WORLDS, NULL, 1, UINT32_MAX,
@@ -156,6 +161,7 @@ bool flag_read(const flag *self, const char *source, const char *text, uint64_t 
 void flags_print_help(FILE *out)
 {
     fputs("Usage: orrery-server [FLAG]...\n"
+          "       orrery-server relay --origin HOST:PORT [FLAG]...\n"
           "       orrery-server simulate SCENE --ticks N [--every K] [--threads N]\n"
           "       orrery-server recordings --data DIR\n"
           "       orrery-server export --data DIR ID FILE\n"
@@ -165,6 +171,7 @@ void flags_print_help(FILE *out)
           "\n"
           "Serves physics rooms over TCP and WebSocket, with a viewer for browsers: the\n"
           "built-in rooms, unless --room is given.\n"
+          "`relay` shows another server's rooms to spectators of its own.\n"
           "`simulate` runs one scene with no network, and prints its state as JSON.\n"
           "`recordings` lists recordings, `export` and `import` move one as a file, `verify`\n"
           "simulates one again and compares, and `backup` copies all storage to a new\n"

@@ -25,6 +25,7 @@ typedef struct command {
 static const command serving = {"serving", MODE_SERVE, FOR_SERVING, 0, NULL};
 
 static const command commands[] = {
+    {"relay", MODE_SERVE, FOR_RELAYING, 0, NULL},
     {"simulate", MODE_SIMULATE, FOR_SIMULATING, 1, "a scene file"},
     {"recordings", MODE_RECORDINGS, FOR_ARCHIVING, 0, NULL},
     {"export", MODE_EXPORT, FOR_ARCHIVING, 2, "a recording's id and a file to write"},
@@ -176,6 +177,8 @@ static bool read_flag(parser *self, const char *argument, const char *next, bool
     if (id == FLAG_COUNT)
         return usage_error(self->error, "unknown flag %s", quote_argument(argument).text);
     const char *name = flags[id].name;
+    if (!is_in_use(self, id) && flags[id].use == FOR_RELAYING)
+        return usage_error(self->error, "%s is only for relay", name);
     if (!is_in_use(self, id))
         return flags[id].use == FOR_SIMULATING
                    ? usage_error(self->error, "%s is only for simulate", name)
@@ -328,9 +331,18 @@ static bool read_address(parser *self)
         return usage_error(
             self->error,
             "--bind: other machines could reach %s, and with no authentication "
-            "they could control every room; add --secret-file, or --insecure to allow that",
-            wire_quote(host).text);
+            "they could %s every room; add --secret-file, or --insecure to allow that",
+            wire_quote(host).text, self->options->origin ? "watch" : "control");
     return true;
+}
+
+static bool read_origin(parser *self)
+{
+    options *wanted = self->options;
+    wanted->origin = self->texts[FLAG_ORIGIN];
+    wanted->origin_token_path = self->texts[FLAG_ORIGIN_TOKEN_FILE];
+    return self->command->use != FOR_RELAYING || wanted->origin ||
+           usage_error(self->error, "relay needs --origin HOST:PORT");
 }
 
 static bool read_storage(parser *self)
@@ -424,7 +436,7 @@ bool options_parse(options *self, int argc, char *const *argv, char *const *envi
     self->ticks = numbers[FLAG_TICKS];
     self->every = numbers[FLAG_EVERY];
     self->events = numbers[FLAG_EVENTS];
-    if (!read_storage(&reading) || !read_operands(&reading))
+    if (!read_storage(&reading) || !read_operands(&reading) || !read_origin(&reading))
         return false;
     if (self->mode == MODE_SERVE)
         return read_address(&reading) && read_http_address(&reading) && read_cluster(&reading);

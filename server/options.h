@@ -53,6 +53,8 @@ typedef struct options {
     file_options rooms, templates, scripts;
     /// Null for no authentication.
     const char *secret_path;
+    /// Null unless it is a relay. The second may be null even then.
+    const char *origin, *origin_token_path;
     cluster_options cluster;
 
     /// Whether to record every room.

@@ -23,6 +23,7 @@
 #include "net/tcp.h"
 #include "net/websocket.h"
 #include "node.h"
+#include "relay/relay.h"
 #include "room/tick_clock.h"
 #include "rules/library.h"
 #include "stock.h"
@@ -61,6 +62,7 @@ typedef struct server {
     /// Null for a node on its own.
     registry *registry;
     hub *hub;
+    relay *relay;
     http_settings http_settings;
     http_server *http;
     bool http_is_stopping;
@@ -209,6 +211,7 @@ static void stop(server *self)
     close_handle(&self->interrupt);
     close_handle(&self->listener.socket);
     hub_stop(self->hub);
+    relay_stop(self->relay);
 }
 
 static void on_signal(uv_signal_t *handle, int number)
@@ -226,7 +229,7 @@ static bool fail_in_libuv(wire_error *error, const char *action, int status)
 }
 
 /// Out of descriptors, libuv drops new clients and tells nobody. This keeps below that point.
-static uint64_t connection_limit(const server *self, const options *given, size_t *http_sessions)
+static uint64_t connection_limit(server *self, const options *given, size_t *http_sessions)
 {
     const uint64_t wanted = given->limits.max_connections;
     struct rlimit limit = {0, 0};
@@ -237,8 +240,11 @@ static uint64_t connection_limit(const server *self, const options *given, size_
     const uint64_t share = limit.rlim_cur / HTTP_SHARE;
     *http_sessions = share < MAX_HTTP_SESSIONS ? share : MAX_HTTP_SESSIONS;
     const bool has_store = given->data_path || given->cluster.redis;
-    const uint64_t reserved =
-        RESERVED_DESCRIPTORS + (has_store ? STORE_DESCRIPTORS : 0) + *http_sessions;
+    // Each of a relay's rooms has a connection to the origin, and those get a share like HTTP's.
+    if (given->origin && self->limits.max_rooms > share)
+        self->limits.max_rooms = share;
+    const uint64_t reserved = RESERVED_DESCRIPTORS + (given->origin ? self->limits.max_rooms : 0) +
+                              (has_store ? STORE_DESCRIPTORS : 0) + *http_sessions;
     const uint64_t allowed = limit.rlim_cur > reserved ? limit.rlim_cur - reserved : 1;
     if (wanted > allowed)
         log_line(self->log, LOG_WARNING,
@@ -346,6 +352,11 @@ static bool open_store(server *self, const options *wanted, wire_error *error)
 /// The slow part of the start. The loop is not running yet, so a stand-in answers HTTP.
 static bool open_rooms(server *self, const options *wanted, wire_error *error)
 {
+    if (wanted->origin) {
+        const relay_settings settings = {wanted->origin, wanted->origin_token_path};
+        self->relay = relay_start(self->hub, &self->loop, &settings, error);
+        return self->relay != NULL;
+    }
     stand_in *answering = NULL;
     const int status =
         stand_in_start(&answering, self->hub, &self->http_settings, self->http_listener);
@@ -371,8 +382,8 @@ static bool start(server *self, const options *wanted, wire_error *error)
         return false;
     return_spare_memory();
     if (!address_is_loopback(&where) && !wanted->secret_path)
-        log_line(self->log, LOG_WARNING, "--insecure: whoever can reach %s controls every room",
-                 address_format(&where).text);
+        log_line(self->log, LOG_WARNING, "--insecure: whoever can reach %s %s every room",
+                 address_format(&where).text, wanted->origin ? "sees" : "controls");
     // Where both streams go to one place, these lines follow those of the start.
     log_queue_flush(self->log_queue);
     http_where = address_to_visit(&http_where);
@@ -447,6 +458,7 @@ int serve(const options *wanted)
     http_page_destroy(self.page);
     api_destroy(self.api);
     hub_destroy(self.hub);
+    relay_destroy(self.relay);
     geometry_store_release(self.limits.world.store);
     rules_library_release(&self.scripts);
     log_queue_stop(self.log_queue);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "internal/orrery/client_raw.h"
+
 #define DEFAULT_PORT "7400"
 
 static bool is_port(const char *text)
@@ -16,7 +18,7 @@ static bool is_port(const char *text)
     return port >= 1 && port <= 65535;
 }
 
-bool address_parse(const char *text, server_address *address)
+bool server_address_parse(const char *text, server_address *address)
 {
     const char *host = text, *rest;
     size_t host_length;
@@ -36,4 +38,10 @@ bool address_parse(const char *text, server_address *address)
     snprintf(address->host, sizeof address->host, "%.*s", (int)host_length, host);
     snprintf(address->port, sizeof address->port, "%.5s", *rest ? rest + 1 : DEFAULT_PORT);
     return true;
+}
+
+bool client_is_address(const char *text)
+{
+    server_address unused;
+    return server_address_parse(text, &unused);
 }

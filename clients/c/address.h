@@ -10,6 +10,6 @@ typedef struct server_address {
 } server_address;
 
 /// Reads "host", "host:port", "[v6]", "[v6]:port" or a bare IPv6 address.
-bool address_parse(const char *text, server_address *address);
+bool server_address_parse(const char *text, server_address *address);
 
 #endif

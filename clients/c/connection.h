@@ -4,6 +4,7 @@
 
 #include <orrery/client.h>
 
+#include "internal/orrery/client_raw.h"
 #include "outbound.h"
 #include "room_mirror.h"
 #include "stay.h"
@@ -57,6 +58,9 @@ struct orr_client {
     uint64_t now_us;
     client_phase phase;
     client_transport *transport;
+    /// Null unless it hands messages on.
+    client_raw_fn *on_raw_message;
+    void *raw_user;
 
     byte_queue input;
     wire_reader reader;

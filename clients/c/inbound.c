@@ -119,8 +119,11 @@ static bool on_reply(orr_client *client, const Orrery__V1__Reply *reply, wire_er
 static bool on_snapshot(orr_client *client, const Orrery__V1__Snapshot *snapshot, size_t size_bytes,
                         wire_error *error)
 {
-    if (!mirror_apply(&client->mirror, snapshot, client->received_us, error) ||
-        !game_state_apply(client, snapshot, error) || !incidents_begin(client, snapshot, error))
+    if (client->on_raw_message)
+        client->mirror.tick = snapshot->tick;
+    else if (!mirror_apply(&client->mirror, snapshot, client->received_us, error) ||
+             !game_state_apply(client, snapshot, error) ||
+             !incidents_begin(client, snapshot, error))
         return false;
     timing_on_snapshot(client, snapshot);
     client->stay.streaming = true;
@@ -229,6 +232,12 @@ static size_t framed_size(size_t size)
     return prefix + size;
 }
 
+void client_hand_on(orr_client *client, client_raw_fn *on_raw_message, void *user)
+{
+    client->on_raw_message = on_raw_message;
+    client->raw_user = user;
+}
+
 bool client_read_message(orr_client *client)
 {
     wire_arena_release(&client->arena);
@@ -241,7 +250,7 @@ bool client_read_message(orr_client *client)
     wire_read_result result = wire_reader_next(&client->reader, &input, &frame);
 
     wire_error error;
-    ProtobufCMessage *message;
+    ProtobufCMessage *message = NULL;
     bool ok = check_framing(client, result, &error);
     if (result == WIRE_READ_FRAME)
         ok = wire_decode(&orrery__v1__server_message__descriptor, frame, WIRE_LENIENT,
@@ -250,6 +259,8 @@ bool client_read_message(orr_client *client)
                         &error);
     if (!ok)
         end_with(client, &error);
+    else if (result == WIRE_READ_FRAME && client->on_raw_message)
+        client->on_raw_message(client->raw_user, (Orrery__V1__ServerMessage *)message);
     queue_pop(&client->input, client->input.size - input.size);
     return result != WIRE_READ_NEED_MORE;
 }

@@ -119,9 +119,10 @@ static bool catch_up(orr_client *client, const Orrery__V1__Snapshot *snapshot)
 bool incidents_begin(orr_client *client, const Orrery__V1__Snapshot *snapshot, wire_error *error)
 {
     incident_feed *feed = &client->stay.incidents;
-    // No event is lost before a later keyframe, so only the first needs to say what touches. A
-    // replay's may follow a seek, which passes over events as a drop does.
-    const bool is_first = !client->stay.streaming || (snapshot->keyframe && snapshot->playback);
+    // A later keyframe that brings its events has lost none. One that does not may follow a seek in
+    // a replay, or a gap at a relay, which pass over events as a drop does.
+    const bool is_first = !client->stay.streaming ||
+                          (snapshot->keyframe && (snapshot->playback || snapshot->n_events == 0));
     feed->waiting = snapshot->events;
     feed->waiting_count = is_first ? 0 : snapshot->n_events;
     return (is_first ? catch_up(client, snapshot)

@@ -329,7 +329,7 @@ orr_client *orr_client_uv_connect(uv_loop_t *loop, const char *address, const or
     self->timer.data = self->socket.data = self;
     self->resolver.data = self->connector.data = self->writer.data = self;
     uv_timer_start(&self->timer, on_timer, 0, POLL_INTERVAL_MS);
-    self->dial_wanted = address && address_parse(address, &self->address);
+    self->dial_wanted = address && server_address_parse(address, &self->address);
     if (self->dial_wanted)
         resolve(self);
     else

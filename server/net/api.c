@@ -114,6 +114,40 @@ typedef struct call {
     wire_error error;
 } call;
 
+static void answer_from_origins_rooms(void *client, const wire_error *refusal,
+                                      Orrery__V1__RoomList *list)
+{
+    call *self = client;
+    const bool wants_one = strncmp(self->request->path, ROOM_PATH, strlen(ROOM_PATH)) == 0;
+    const char *name = wants_one ? room_name(self->request) : NULL;
+    const Orrery__V1__RoomInfo *found = NULL;
+    for (size_t i = 0; list && name && i < list->n_rooms; i++)
+        found = strcmp(list->rooms[i]->name, name) == 0 ? list->rooms[i] : found;
+    if (name && access_check_room(&self->who, name, NULL, &self->error))
+        wire_fail(&self->error, WIRE_CODE(NO_SUCH_ROOM), "no such room: %s", wire_quote(name).text);
+    if (found)
+        api_answer_message(self->request, &found->base);
+    else if (list && !name)
+        api_answer_list(self->api->hub, self->request, list);
+    else
+        api_refuse(self->request, refusal ? refusal : &self->error);
+    identity_release(&self->who);
+    free(self);
+}
+
+/// On a relay, for one room or all.
+static bool ask_origin(call *self)
+{
+    call *kept = malloc(sizeof *kept);
+    if (!kept)
+        return fail_for_memory(&self->error);
+    *kept = (call){.api = self->api, .request = self->request, .who = self->who};
+    self->who = (identity){0};
+    upstream *relay = self->api->hub->upstream;
+    relay->list_rooms(relay, &kept->who, answer_from_origins_rooms, kept);
+    return true;
+}
+
 static bool list_rooms(call *self)
 {
     wire_arena arena = {.limit_bytes = SIZE_MAX};
@@ -290,12 +324,14 @@ static void serve(api *owner, http_request *request, bool (*carry_out)(call *sel
     const Orrery__V1__ClientMessage *message = &self.asked.message;
     // To see one room takes the right to list them, but not the price.
     const uint64_t cost = carry_out == get_room ? 1 : lobby_cost(owner->hub, message);
+    const upstream *relay = owner->hub->upstream;
     const bool is_taken =
         hub_check_serving(owner->hub, &self.error) &&
         identify(owner, request, &self.who, &self.error) &&
+        (!relay || relay->admits(message, &self.error)) &&
         access_check_request(&self.who, message, &self.error) &&
         hub_charge(owner->hub, allowance_of(owner, request, &self.who), cost, &self.error) &&
-        carry_out(&self);
+        (relay ? ask_origin(&self) : carry_out(&self));
     if (!is_taken)
         api_refuse(request, &self.error);
     identity_release(&self.who);

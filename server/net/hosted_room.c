@@ -132,6 +132,8 @@ static bool fill_shell(hosted_room *self, const room_plan *plan)
     const char *template_name = source ? source->name : NULL;
     if (plan->recovered)
         template_name = plan->recovered->template_name;
+    if (plan->relayed)
+        template_name = plan->relayed->template_;
     self->template_name = template_name ? strdup(template_name) : NULL;
     if (template_name && !self->template_name)
         return false;
@@ -154,6 +156,7 @@ static room *make_room(hosted_room *self, const room_plan *plan)
         .is_persistent = plan->is_persistent,
         .is_recorded = !plan->replay && (plan->is_recorded || owner->storage.records_all),
         .playback = replay_playback(plan->replay),
+        .relayed = plan->relayed,
         .make_tape_id = self->tape ? make_tape_id : NULL,
         .max_command_rate = owner->limits.max_command_rate,
         .max_command_burst = owner->limits.max_command_burst,

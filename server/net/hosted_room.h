@@ -40,6 +40,8 @@ struct hosted_room {
     room_tape *tape;
     /// Null unless it is a replay.
     hosted_replay *replay;
+    /// Null unless it is a relay's.
+    struct subscription *subscription;
     /// What the last `hosted_room_info` points at.
     tape_id shown_recording;
     Orrery__V1__Playback shown_playback;
@@ -77,6 +79,8 @@ typedef struct room_plan {
     /// In a cluster: of its claim, and whether the registry has been told to hold it already.
     uint64_t epoch;
     bool is_held;
+    /// For a relay's room, whose mirror `world` is: what the origin said of it.
+    const Orrery__V1__RoomInfo *relayed;
 } room_plan;
 
 /// Running, and persistent or recorded as its scene says.

@@ -161,6 +161,8 @@ void hub_finish_room(hub *self, hosted_room *ended)
 
     // First, so that a join which came too late can make a new room of this name.
     hosted_room_unlist(ended);
+    if (ended->subscription)
+        self->upstream->forget_room(ended);
     if (room_tape_wants_name(ended->tape) && !self->stopping)
         stranded_add(self, ended->name, room_end_reason(ended->room)->message);
     for (mail *each = mail_pop(&ended->last_answers); each; each = mail_pop(&ended->last_answers))

@@ -8,6 +8,7 @@
 #include "net/intake.h"
 #include "net/meters.h"
 #include "net/storage.h"
+#include "net/upstream.h"
 #include "net/user_tally.h"
 #include "room/mail.h"
 
@@ -37,6 +38,8 @@ struct hub {
     /// Of large messages that are being received or decoded.
     size_t upload_bytes;
 
+    /// Null unless the server is a relay.
+    upstream *upstream;
     hub_storage storage;
     hub_cluster cluster;
     meters meters;

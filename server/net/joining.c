@@ -79,6 +79,8 @@ static bool place(room_request *request)
     connection *sender = request->client;
     const Orrery__V1__Join *wanted = request->message->join;
     wire_error *error = &request->error;
+    if (sender->hub->upstream)
+        return sender->hub->upstream->place_join(sender->hub->upstream, request);
     if (!may_make_room(wanted)) {
         hosted_room *found = lobby_find_room(sender->hub, &sender->identity, wanted->room, error);
         if (found)
@@ -142,7 +144,11 @@ bool joining_start(connection *self, received *message, wire_error *error)
 bool joining_try_again(room_request *answered)
 {
     const Orrery__V1__Join *wanted = answered->message->join;
-    if (!answered->refused || !may_make_room(wanted))
+    // A relay may just have let go of a room that its origin still has.
+    const bool may_open = ((connection *)answered->client)->hub->upstream
+                              ? answered->error.code == WIRE_CODE(ROOM_CLOSED)
+                              : may_make_room(wanted);
+    if (!answered->refused || !may_open)
         return false;
     const Orrery__V1__ErrorCode code = answered->error.code;
     const bool lost_race = code == WIRE_CODE(ROOM_CLOSED) || code == WIRE_CODE(ROOM_FAILED) ||

@@ -91,8 +91,25 @@ static void reply_about_recordings(void *client, const wire_error *refusal,
     output_send_outcome(client, reply, refusal);
 }
 
+static void reply_with_origins_rooms(void *client, const wire_error *refusal,
+                                     Orrery__V1__RoomList *list)
+{
+    Orrery__V1__Reply reply = end_wait(client);
+    if (list) {
+        reply.result_case = ORRERY__V1__REPLY__RESULT_ROOM_LIST;
+        reply.room_list = list;
+    }
+    output_send_outcome(client, reply, refusal);
+}
+
 static bool list_rooms(connection *self, uint64_t sequence, wire_error *error)
 {
+    upstream *relay = self->hub->upstream;
+    if (relay) {
+        begin_wait(self, sequence);
+        relay->list_rooms(relay, &self->identity, reply_with_origins_rooms, self);
+        return true;
+    }
     wire_arena arena = {.limit_bytes = SIZE_MAX};
     Orrery__V1__RoomList list;
     const bool listed = lobby_list_rooms(self->hub, &self->identity, &arena, &list);

@@ -124,6 +124,18 @@ static void write_storage(FILE *out, const hub *owner)
         owner->storage.stranded.count);
 }
 
+static void write_relay(FILE *out, const upstream *relay)
+{
+    if (!relay)
+        return;
+    put(gauge(out, "orrery_relay_unlinked_rooms", "Rooms that wait for the origin."),
+        relay->unlinked_rooms);
+    put(counter(out, "orrery_relay_drops_total", "Links to the origin that were lost or moved."),
+        relay->drops);
+    put(counter(out, "orrery_relay_snapshot_bytes_total", "Bytes of the origin's snapshots."),
+        relay->snapshot_bytes);
+}
+
 static void put_by_port(family to, uint64_t tcp, uint64_t http)
 {
     put_labelled(to, "listener", "tcp", tcp);
@@ -181,6 +193,7 @@ static void on_scrape(void *user, http_request *request)
         write_rooms(draft.out, self->hub);
         write_ticks(draft.out, &self->hub->meters);
         write_storage(draft.out, self->hub);
+        write_relay(draft.out, self->hub->upstream);
         write_traffic(draft.out, self);
         write_refusals(draft.out, &self->hub->meters);
         write_process(draft.out, self);

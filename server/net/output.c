@@ -240,6 +240,9 @@ static void send_snapshot(connection *self, const parcel *sent, applied_mark app
     if (applied.sequence)
         send_applied(self, applied);
     self->hub->meters.sent_snapshots++;
+    // A relay's origin has restarted. No later acknowledgement would cover what is in flight.
+    if (sent->tick < output->sent_tick)
+        ack_window_restart(&output->window, output->window.largest_size - 1);
     output->sent_tick = sent->tick;
     output->paused = sent->paused;
     if (!sent->paused)

@@ -59,7 +59,9 @@ static void pong(connection *self, uint64_t sequence)
 static bool route(connection *self, received *message, wire_error *error)
 {
     const Orrery__V1__ClientMessage *request = message->message;
-    if (!access_check_request(&self->identity, request, error))
+    const upstream *relay = self->hub->upstream;
+    if ((relay && !relay->admits(request, error)) ||
+        !access_check_request(&self->identity, request, error))
         return false;
     switch (request->request_case) {
     case REQUEST(GAME_MESSAGE):
@@ -121,7 +123,7 @@ static void welcome(connection *self)
     terms.server_version = release;
     terms.user = self->identity.user;
     terms.has_role = true;
-    terms.role = self->identity.role;
+    terms.role = self->hub->upstream ? ROLE_SPECTATOR : self->identity.role;
     Orrery__V1__ServerMessage answer = ORRERY__V1__SERVER_MESSAGE__INIT;
     answer.event_case = ORRERY__V1__SERVER_MESSAGE__EVENT_WELCOME;
     answer.welcome = &terms;

@@ -176,6 +176,17 @@ bool audience_feed(audience *self, const mirror_input *input, wire_error *error)
     return fed && (audience_note_events(self) || fail_for_memory(error));
 }
 
+void audience_rewind(audience *self, uint64_t tick)
+{
+    mirror_rewind(self->world, tick);
+    restart_streams(self);
+    for (stream *each = LIST_FIRST(&self->following); each; each = LIST_NEXT(each, link))
+        each->first_tick = each->next_tick = tick;
+    for (room_member *each = LIST_FIRST(&self->members); each; each = LIST_NEXT(each, in_audience))
+        each->probation_until = 0;
+    self->debt_tick = tick;
+}
+
 // Messages
 
 bool audience_send(audience *self, const Orrery__V1__ServerMessage *message,

@@ -108,6 +108,9 @@ bool audience_note_events(audience *self);
 /// For the audience of a mirror: `mirror_feed`, and what follows from it for streams.
 bool audience_feed(audience *self, const mirror_input *input, wire_error *error);
 
+/// For the same: `mirror_rewind`, and what follows from it for streams.
+void audience_rewind(audience *self, uint64_t tick);
+
 /// Sends the snapshots that are due. Returns false if memory is out.
 bool audience_publish(audience *self, bool paused, mail_queue *outbox);
 

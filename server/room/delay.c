@@ -4,6 +4,8 @@
 
 #include "room/delay_private.h"
 
+#define CHANGE(name) ORRERY__V1__ROSTER_CHANGE__ROSTER_CHANGE_##name
+
 /// Bodies' states are kept to this part of the room's memory, by taking fewer frames.
 #define STATES_SHARE 8
 /// If frames and game messages take over this part of it all the same, they are dropped.
@@ -180,7 +182,7 @@ static void push_end(delay *self)
 static void charge_world(delay *self)
 {
     const size_t bytes =
-        self->queue_bytes + self->roster_bytes + world_describe(self->audience.world).memory_bytes;
+        self->queue_bytes + self->roster.bytes + world_describe(self->audience.world).memory_bytes;
     wire_error error;
     if (!world_charge(self->live->world, &self->charged_bytes, bytes, &error) && !self->live->ended)
         delay_fail(self, &error);
@@ -216,6 +218,17 @@ static world *make_mirror(const world *original)
     return mirror;
 }
 
+/// The players that a recovered room starts with. No member is there yet to hear of them.
+static void post_roster(room *live)
+{
+    for (room_user *user = TAILQ_FIRST(&live->seating.roster); user;
+         user = TAILQ_NEXT(user, link)) {
+        talk_announce(live, user, CHANGE(JOINED), NULL);
+        if (user->presence == USER_AWAY)
+            talk_announce(live, user, CHANGE(AWAY), NULL);
+    }
+}
+
 void delay_start(room *live, uint64_t now_ns)
 {
     const uint32_t tick_rate = live->clock.tick_rate;
@@ -237,14 +250,14 @@ void delay_start(room *live, uint64_t now_ns)
                     .duration_ns = (ticks * NS_PER_S + tick_rate - 1) / tick_rate,
                     .audience = {.world = mirror, .tick_rate = tick_rate}};
     STAILQ_INIT(&self->queue);
-    TAILQ_INIT(&self->roster);
+    shown_roster_init(&self->roster);
     self->pace = present_pace(self);
     live->delay = self;
     live->turn_start_ns = now_ns;
     push_pace(self);
     if (!tap_start(&self->tap, &live->audience))
         fail_for_lack_of_memory(self);
-    delay_post_roster(live);
+    post_roster(live);
 }
 
 void delay_release(room *live)
@@ -257,7 +270,7 @@ void delay_release(room *live)
         delay_discard(self, each);
     }
     tap_stop(&self->tap);
-    delay_release_roster(self);
+    shown_roster_release(&self->roster);
     world_destroy(self->audience.world);
     wire_error unused;
     world_charge(live->world, &self->charged_bytes, 0, &unused);

@@ -37,8 +37,6 @@ uint64_t delay_due_ns(const room *live);
 /// All zeros without a delay.
 delayed_status delay_get_status(const room *live);
 
-// delay_roster.c
-
 /// As `seating_list_roster`, as it was.
 bool delay_list_roster(const room *live, wire_arena *arena, Orrery__V1__Joined *joined);
 

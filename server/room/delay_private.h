@@ -3,6 +3,7 @@
 #define ORRERY_ROOM_DELAY_PRIVATE_H
 
 #include "room/room_private.h"
+#include "room/shown_roster.h"
 #include "room/tap.h"
 
 typedef enum delayed_kind {
@@ -48,9 +49,7 @@ typedef struct delay {
     bool has_picture;
     bool has_shown_end;
     uint64_t last_shown_ns;
-    TAILQ_HEAD(, delayed_player) roster;
-    uint32_t player_count;
-    size_t roster_bytes;
+    shown_roster roster;
 } delay;
 
 static inline uint8_t *delayed_bytes(delayed_item *item)
@@ -69,14 +68,5 @@ void delay_fail(delay *self, const wire_error *cause);
 // delay_show.c
 
 void delay_publish(delay *self);
-
-// delay_roster.c
-
-/// Returns false if memory is out.
-bool delay_follow_roster(delay *self, const Orrery__V1__RosterEvent *event);
-void delay_release_roster(delay *self);
-
-/// Queues the players that a recovered room starts with.
-void delay_post_roster(room *live);
 
 #endif

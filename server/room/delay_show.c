@@ -53,7 +53,7 @@ static bool show_message(delay *self, delayed_item *item, wire_arena *arena, wir
     if (!message)
         return false;
     const bool is_roster = item->kind == DELAYED_ROSTER_EVENT;
-    return ((!is_roster || delay_follow_roster(self, message->roster_event)) &&
+    return ((!is_roster || shown_roster_follow(&self->roster, message->roster_event)) &&
             audience_send(&self->audience, message, is_addressee,
                           is_roster ? NULL : message->game_message->to, &self->live->outbox)) ||
            fail_for_memory(error);
@@ -144,11 +144,16 @@ delayed_status delay_get_status(const room *live)
                             .paused = stands_still(self),
                             .bodies = shown.bodies,
                             .awake_bodies = shown.awake_bodies,
-                            .players = self->player_count,
+                            .players = self->roster.count,
                             .skipped_snapshots = self->audience.skipped_snapshots,
                             .tick = world_tick(self->audience.world),
                             .idle_until = last_settled_tick(self),
                             .clock = self->pace.clock};
+}
+
+bool delay_list_roster(const room *live, wire_arena *arena, Orrery__V1__Joined *joined)
+{
+    return shown_roster_list(&live->delay->roster, arena, joined);
 }
 
 // After the room's end

@@ -100,6 +100,9 @@ static bool carry_out(room *self, seat *from, room_request *request)
     case ROOM_SEEK:
     case ROOM_SET_SPEED:
         return wire_fail(error, WIRE_CODE(WRONG_STATE), "the room is not a replay");
+    case ROOM_FEED:
+        feed_take(self, (const feed_item *)request);
+        break;
     case ROOM_PAUSE:
         self->paused = true;
         break;
@@ -125,9 +128,9 @@ void dispatch_now(room *self, seat *from, room_request *request)
 {
     const world *shown = dispatch_world_for(self, request);
     // The server itself asks for a leave, and a client that has lost its seat must still get out.
-    const bool allowed =
-        request->action == ROOM_LEAVE || (playback_admits(self, request->action, &request->error) &&
-                                          is_allowed(self, from, request));
+    const bool allowed = request->action == ROOM_LEAVE || request->action == ROOM_FEED ||
+                         (playback_admits(self, request->action, &request->error) &&
+                          is_allowed(self, from, request));
     request->refused = !allowed || !recorder_admits(self, request->action, &request->error) ||
                        !carry_out(self, from, request);
     request->tick = world_tick(shown);

@@ -61,6 +61,7 @@ typedef enum room_action {
     ROOM_SET_RECORDING,
     ROOM_SEEK,
     ROOM_SET_SPEED,
+    ROOM_FEED, ///< The request is a `feed_item`.
 } room_action;
 
 /// Whether it must not be carried out twice, so that a seat remembers its reply.

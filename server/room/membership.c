@@ -183,6 +183,8 @@ static void take_seat(room *self, seat *taken, room_request *request)
 
 static bool list_roster(const room *self, room_request *join)
 {
+    if (self->feed)
+        return feed_list_roster(self, &join->answer_arena, join->reply.joined);
     return join->member->audience == &self->audience
                ? seating_list_roster(&self->seating, &join->answer_arena, join->reply.joined)
                : delay_list_roster(self, &join->answer_arena, join->reply.joined);

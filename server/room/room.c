@@ -57,7 +57,8 @@ room *room_create(world *simulated, const room_settings *settings, uint64_t now_
     if (!self)
         return NULL;
     room_start(self, simulated, settings, now_ns);
-    if (settings->playback && !playback_start(self, settings->playback, now_ns)) {
+    if ((settings->playback && !playback_start(self, settings->playback, now_ns)) ||
+        (settings->relayed && !feed_start(self, settings->relayed, now_ns))) {
         room_destroy(self);
         return NULL;
     }
@@ -70,6 +71,7 @@ world *room_destroy(room *self)
     world *simulated = self->world;
     recorder_release(self);
     playback_release(self);
+    feed_release(self);
     held_discard_all(self);
     seating_release(&self->seating);
     delay_release(self);
@@ -168,6 +170,8 @@ void room_take_turn(room *self, mail_queue *inbox, orr_workspace *workspace, uin
     recorder_begin_turn(self);
     if (self->playback)
         playback_take_turn(self);
+    else if (self->feed)
+        feed_take_turn(self);
     else
         take_live_turn(self);
     if (self->ended)
@@ -221,6 +225,8 @@ uint64_t room_end_turn(room *self, uint64_t now_ns)
 {
     if (self->playback)
         return playback_end_turn(self, now_ns);
+    if (self->feed)
+        return feed_end_turn(self, now_ns);
     return room_min(end_live_turn(self, now_ns), delay_due_ns(self));
 }
 

@@ -39,6 +39,8 @@ typedef struct room_settings {
     bool is_persistent, is_recorded;
     /// Null unless it is a replay, which is neither. Only `room_create` reads it.
     playback_plan *playback;
+    /// Null unless it is a relay's, when this is what the origin said of it. The same holds.
+    const Orrery__V1__RoomInfo *relayed;
     /// Null on a server without storage.
     tape_id (*make_tape_id)(void *user);
     /// For each player, unless the scene has a rate of its own.
@@ -133,6 +135,8 @@ typedef struct room_status {
     tape_id recording;
     /// A `capacity` of 0 is no limit.
     uint32_t players, capacity, spectators, step_time_us;
+    /// 0 unless it hides things from its players.
+    double view_radius;
     /// How many joins of players it has answered, and how often somebody has come or left.
     uint64_t player_joins, roster_revision;
     uint64_t overruns, skipped_snapshots;

@@ -4,6 +4,7 @@
 
 #include "room/audience.h"
 #include "room/delay.h"
+#include "room/feed.h"
 #include "room/playback.h"
 #include "room/recorder.h"
 #include "room/room.h"
@@ -48,6 +49,8 @@ struct room {
     recorder recorder;
     /// Null unless it is a replay.
     room_playback *playback;
+    /// Null unless it is a relay's.
+    room_feed *feed;
 
     // The present turn.
     orr_workspace *workspace;

@@ -25,6 +25,7 @@ room_status room_get_status(const room *self)
         .players = self->seating.player_count,
         .capacity = self->terms->capacity,
         .spectators = self->seating.spectator_count,
+        .view_radius = self->terms->view_radius,
         .step_time_us = (uint32_t)(self->mean_step_ns / NS_PER_US),
         .player_joins = self->player_joins,
         .roster_revision = self->roster_revision,
@@ -37,6 +38,8 @@ room_status room_get_status(const room *self)
     };
     if (self->playback)
         playback_mend_status(self, &status);
+    if (self->feed)
+        feed_mend_status(self, &status);
     return status;
 }
 
@@ -116,6 +119,8 @@ Orrery__V1__RoomInfo room_status_info(const room_status *status, uint64_t now_ns
     info.has_persistent = info.persistent = status->is_persistent;
     info.has_spectator_delay = status->delayed.delay_s > 0;
     info.spectator_delay = status->delayed.delay_s;
+    info.has_view_radius = status->view_radius > 0;
+    info.view_radius = status->view_radius;
     info.has_capacity = status->capacity > 0;
     info.capacity = status->capacity;
     info.metadata = status->world.metadata.entries;

@@ -33,7 +33,7 @@ void queue_init(batch_queue *self, const queue_settings *settings)
     pthread_condattr_destroy(&attributes);
 }
 
-void queue_release(batch_queue *self)
+void batch_queue_release(batch_queue *self)
 {
     pthread_cond_destroy(&self->changed);
     pthread_mutex_destroy(&self->lock);

@@ -44,7 +44,7 @@ typedef struct batch_queue {
 uint64_t queue_now_ms(void);
 
 void queue_init(batch_queue *self, const queue_settings *settings);
-void queue_release(batch_queue *self);
+void batch_queue_release(batch_queue *self);
 
 // For any thread, as in store.h.
 

@@ -118,5 +118,5 @@ void writer_stop(store_writer *self)
 
 void writer_release(store_writer *self)
 {
-    queue_release(&self->queue);
+    batch_queue_release(&self->queue);
 }

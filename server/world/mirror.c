@@ -60,10 +60,15 @@ static bool take_description(world *self, const Orrery__V1__Scene *room, wire_er
     SET_FIELD(self->precision, rotation_bits, room->precision->rotation_bits);
     SET_FIELD(self->precision, velocity, room->precision->velocity);
     SET_FIELD(self->precision, angular_velocity, room->precision->angular_velocity);
-    const Orrery__V1__Scene without_players = ORRERY__V1__SCENE__INIT;
+    Orrery__V1__Scene terms = ORRERY__V1__SCENE__INIT;
+    Orrery__V1__Players players = ORRERY__V1__PLAYERS__INIT;
+    if (room->players && room->players->has_view_radius) {
+        SET_FIELD(players, view_radius, room->players->view_radius);
+        terms.players = &players;
+    }
     return READ_NEEDED_VECTOR(room, gravity, &self->gravity, error) &&
            world_metadata_load(&self->metadata, room, &self->memory, error) &&
-           world_load_players(self, &without_players, error);
+           world_load_players(self, &terms, error);
 }
 
 world *mirror_create(const Orrery__V1__Scene *room, const world_settings *settings,
@@ -100,6 +105,11 @@ bool world_is_mirror(const world *self)
 void mirror_mark_changed(world *self)
 {
     self->revision++;
+}
+
+void mirror_rewind(world *self, uint64_t tick)
+{
+    self->tick = self->mirror->fed_tick = tick;
 }
 
 bool mirror_refuse(const char *what, wire_error *error)

@@ -13,7 +13,8 @@
 Orrery__V1__Scene *mirror_describe_original(const world *original, wire_arena *arena);
 
 /// Returns an empty mirror at the settings' `first_tick`, or null. It takes the limits on bodies
-/// and memory from them too. `room` may have come from anywhere; errors' paths start within it.
+/// and memory from them too, and of the terms for players only `view_radius`, which says who may
+/// watch. `room` may have come from anywhere; errors' paths start within it.
 world *mirror_create(const Orrery__V1__Scene *room, const world_settings *settings,
                      wire_error *error);
 
@@ -21,6 +22,9 @@ bool world_is_mirror(const world *self);
 
 /// Gives it a new revision, so that even a paused room's streams get a snapshot.
 void mirror_mark_changed(world *self);
+
+/// Puts its tick back. A keyframe must follow.
+void mirror_rewind(world *self, uint64_t tick);
 
 /// For `what` only a simulated world can answer, such as "a query". Returns false.
 bool mirror_refuse(const char *what, wire_error *error);

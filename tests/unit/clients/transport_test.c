@@ -215,12 +215,12 @@ static void addresses_are_split_or_refused(void **state)
                                       "a:-1", "a:1x", "[::1", "[::1]8", "tcp://a:1"};
     server_address address;
     for (size_t i = 0; i < sizeof good / sizeof *good; i++) {
-        assert_true(address_parse(good[i][0], &address));
+        assert_true(server_address_parse(good[i][0], &address));
         assert_string_equal(address.host, good[i][1]);
         assert_string_equal(address.port, good[i][2]);
     }
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
-        assert_false(address_parse(bad[i], &address));
+        assert_false(server_address_parse(bad[i], &address));
 }
 
 #define RIG_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

@@ -243,6 +243,9 @@ export class Membership {
     }
 
     #apply(split: SplitSnapshot, nowMs: number): void {
+        const { keyframe, tick, paused } = split.snapshot;
+        if (keyframe && !this.awaitsKeyframe && tick < this.mirror.tick)
+            this.tracker = this.tracker.restartedAt(Number(tick), paused, nowMs);
         this.mirror.apply(split, this.tracker, nowMs);
         this.awaitsKeyframe = false;
         this.#fill();

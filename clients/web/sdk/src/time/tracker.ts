@@ -39,6 +39,11 @@ export class Tracker {
         this.newestTick = settings.tick;
     }
 
+    /** For a keyframe whose tick goes back, as a relay's does when its origin has restarted. */
+    restartedAt(tick: number, paused: boolean, nowMs: number): Tracker {
+        return new Tracker({ ...this.settings, tick, paused, sentMs: nowMs, receivedMs: nowMs });
+    }
+
     /** By slot. Its arrays are replaced when they grow. */
     get latest(): BodyStates {
         return this.states.latest;
