@@ -124,6 +124,8 @@ export interface RoomInfo {
     readonly playback?: Playback;
     /** The seconds by which its spectators are held behind. */
     readonly spectatorDelay: number;
+    /** If it hides things from its players: how far they see. */
+    readonly viewRadius?: number;
 }
 
 /** One stretch of a room's life. */
