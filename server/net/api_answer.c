@@ -27,7 +27,6 @@ static int status_for(Orrery__V1__ErrorCode code)
         return 429;
     case WIRE_CODE(LIMIT):
     case WIRE_CODE(SHUTTING_DOWN):
-    case WIRE_CODE(UNAVAILABLE):
     case WIRE_CODE(STORAGE):
     case WIRE_CODE(UNAVAILABLE):
     case WIRE_CODE(NOT_DURABLE):
