@@ -3,10 +3,21 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 
+#include "cluster/store.h"
 #include "store/folder.h"
 #include "store/transfer.h"
+
+store_reader *archive_open_reader(const options *wanted, wire_error *error)
+{
+    if (wanted->data_path)
+        return folder_open_reader(wanted->data_path, error);
+    // A connection that Redis has cut is then an error like any other.
+    signal(SIGPIPE, SIG_IGN);
+    return redis_store_open_reader(wanted->cluster.redis, error);
+}
 
 static void print_row(FILE *out, const tape_info *tape)
 {
@@ -19,7 +30,7 @@ static void print_row(FILE *out, const tape_info *tape)
 
 static bool list(const options *wanted, FILE *out, wire_error *error)
 {
-    store_reader *reader = folder_open_reader(wanted->data_path, error);
+    store_reader *reader = archive_open_reader(wanted, error);
     if (!reader)
         return false;
     fprintf(out, "%-22s %10s %10s %10s %12s  %-5s  %s\n", "ID", "FIRST", "LAST", "LENGTH", "BYTES",
@@ -43,9 +54,8 @@ static bool export(const options *wanted, FILE *out, wire_error *error)
 {
     tape_id id;
     tape_info tape;
-    store_reader *reader = tape_id_parse(wanted->recording, &id, error)
-                               ? folder_open_reader(wanted->data_path, error)
-                               : NULL;
+    store_reader *reader =
+        tape_id_parse(wanted->recording, &id, error) ? archive_open_reader(wanted, error) : NULL;
     const bool is_done = reader && transfer_export(reader, id, wanted->file_path, &tape, error);
     store_reader_close(reader);
     if (is_done)

@@ -44,7 +44,7 @@ const flag flags[FLAG_COUNT] = {
                                    1, MILLION, "how long an ended recording is kept"},
     [FLAG_KEEP_RECORDINGS_BYTES] = {"--keep-recordings-bytes", "SIZE", FLAG_IS_SIZE, FOR_SERVING,
                                     "10GiB", 1024, MILLION *GIB, "all recordings together"},
-    [FLAG_REDIS] = {"--redis", "URL", FLAG_IS_TEXT, FOR_SERVING, NULL, 0, 0,
+    [FLAG_REDIS] = {"--redis", "URL", FLAG_IS_TEXT, FOR_STORAGE, NULL, 0, 0,
                     "be a node of the cluster on this Redis"},
     [FLAG_NODE] = {"--node", "NAME", FLAG_IS_TEXT, FOR_SERVING, NULL, 0, 0,
                    "this node's name (what it advertises)"},
@@ -175,7 +175,8 @@ void flags_print_help(FILE *out)
           "`simulate` runs one scene with no network, and prints its state as JSON.\n"
           "`recordings` lists recordings, `export` and `import` move one as a file, `verify`\n"
           "simulates one again and compares, and `backup` copies all storage to a new\n"
-          "folder. These are safe while a server runs.\n"
+          "folder. These are safe while a server runs. For a cluster, `recordings`, `export`\n"
+          "and `verify` take --redis URL in place of --data DIR.\n"
           "\n"
           "Flags (defaults in brackets):\n",
           out);

@@ -345,6 +345,18 @@ static bool read_origin(parser *self)
            usage_error(self->error, "relay needs --origin HOST:PORT");
 }
 
+static bool read_redis(parser *self)
+{
+    if (!self->texts[FLAG_REDIS])
+        return true;
+    redis_url *url = wire_arena_allocate(&self->options->arena, 1, sizeof *url);
+    if (!url)
+        return usage_error(self->error, "out of memory");
+    self->options->cluster.redis = url;
+    return redis_url_parse(self->texts[FLAG_REDIS], url, self->error) ||
+           wire_error_in_source(self->error, flags[FLAG_REDIS].name);
+}
+
 static bool read_storage(parser *self)
 {
     options *wanted = self->options;
@@ -352,12 +364,16 @@ static bool read_storage(parser *self)
     wanted->record = self->numbers[FLAG_RECORD];
     wanted->keep_recordings_ms = self->numbers[FLAG_KEEP_RECORDINGS_DAYS] * DAY_MS;
     wanted->keep_recordings_bytes = self->numbers[FLAG_KEEP_RECORDINGS_BYTES];
+    if (!read_redis(self))
+        return false;
     if (wanted->data_path)
         return wanted->data_path[0] || usage_error(self->error, "--data needs a value: DIR");
-    if (self->command->use == FOR_ARCHIVING)
+    if (wanted->mode == MODE_IMPORT || wanted->mode == MODE_BACKUP)
         return usage_error(self->error, "%s needs --data DIR", self->command->name);
-    return !wanted->record || self->texts[FLAG_REDIS] ||
-           usage_error(self->error, "--record needs --data DIR or --redis URL");
+    const bool archives = self->command->use == FOR_ARCHIVING;
+    return wanted->cluster.redis || !(archives || wanted->record) ||
+           usage_error(self->error, "%s needs --data DIR or --redis URL",
+                       archives ? self->command->name : "--record");
 }
 
 static bool check_node_flag(parser *self, flag_id id, bool (*check)(const char *, wire_error *))
@@ -371,22 +387,14 @@ static bool check_node_flag(parser *self, flag_id id, bool (*check)(const char *
 
 static bool read_cluster(parser *self)
 {
-    if (!check_node_flag(self, FLAG_NODE, advertised_check_name) ||
-        !check_node_flag(self, FLAG_ADVERTISE, advertised_check_address) ||
-        !check_node_flag(self, FLAG_ADVERTISE_URL, advertised_check_url))
-        return false;
-    if (!self->texts[FLAG_REDIS])
-        return true;
-    redis_url *url = wire_arena_allocate(&self->options->arena, 1, sizeof *url);
-    if (!url)
-        return usage_error(self->error, "out of memory");
-    self->options->cluster = (cluster_options){.redis = url,
-                                               .node = self->texts[FLAG_NODE],
-                                               .advertised_address = self->texts[FLAG_ADVERTISE],
-                                               .advertised_url = self->texts[FLAG_ADVERTISE_URL],
-                                               .lease_ms = (uint32_t)self->numbers[FLAG_LEASE_MS]};
-    return redis_url_parse(self->texts[FLAG_REDIS], url, self->error) ||
-           wire_error_in_source(self->error, flags[FLAG_REDIS].name);
+    cluster_options *node = &self->options->cluster;
+    node->node = self->texts[FLAG_NODE];
+    node->advertised_address = self->texts[FLAG_ADVERTISE];
+    node->advertised_url = self->texts[FLAG_ADVERTISE_URL];
+    node->lease_ms = (uint32_t)self->numbers[FLAG_LEASE_MS];
+    return check_node_flag(self, FLAG_NODE, advertised_check_name) &&
+           check_node_flag(self, FLAG_ADVERTISE, advertised_check_address) &&
+           check_node_flag(self, FLAG_ADVERTISE_URL, advertised_check_url);
 }
 
 static bool read_operands(parser *self)
@@ -403,7 +411,7 @@ static bool read_operands(parser *self)
     } else if (wanted->mode == MODE_EXPORT) {
         wanted->recording = first;
         wanted->file_path = self->operands[1];
-    } else if (wanted->mode == MODE_VERIFY && wanted->data_path &&
+    } else if (wanted->mode == MODE_VERIFY && (wanted->data_path || wanted->cluster.redis) &&
                tape_id_parse(first, &id, &ignored)) {
         // By its form, since ORRERY_DATA may be set by one who verifies a file.
         wanted->recording = first;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 
-#include "net/hosted_room.h"
+#include "net/reopening.h"
 #include "net/stranded.h"
 
 typedef struct restoration {
@@ -100,53 +100,10 @@ static void recover_all(stored_rooms *self, const hub *owner, const options *wan
 
 // Opening
 
-static void report_flaws(const logger *log, const char *name, const recovered_room *recovered,
-                         uint64_t tick)
-{
-    const tape_outcome *outcome = &recovered->outcome;
-    if (outcome->is_damaged)
-        log_line(log, LOG_ERROR,
-                 "room %s: is back in its last good state, at tick %" PRIu64
-                 ", and whatever followed is lost: %s",
-                 wire_quote(name).text, tick, outcome->damage.message);
-    if (!outcome->is_exact)
-        log_line(log, LOG_WARNING,
-                 "room %s: was stored by another simulation revision or under other limits, so its "
-                 "last moments may differ; commands that no longer applied: %" PRIu64,
-                 wire_quote(name).text, outcome->skipped_commands);
-    if (recovered_room_leaves_tape(recovered))
-        log_line(log, LOG_WARNING, "room %s: goes on with a new tape, and tape %s is set aside",
-                 wire_quote(name).text, recovered->tape.id.text);
-}
-
-static room_origin find_origin(const hub *owner, const recovered_room *recovered)
-{
-    wire_error error;
-    const char *name = recovered->template_name;
-    room_template *source = name ? templates_find(owner, name, &error) : NULL;
-    return (room_origin){.source = source, .is_pooled = source && recovered->is_pooled};
-}
-
 static bool open_one(hub *owner, restoration *each)
 {
-    recovered_room *recovered = &each->recovered;
-    const uint64_t tick = world_tick(recovered->world);
-    const room_plan plan = {.world = recovered->world,
-                            .is_persistent = true,
-                            .origin = find_origin(owner, recovered),
-                            .recovered = recovered};
-    if (!hub_open_planned(owner, each->stored.name, &plan, &each->error))
-        return false;
-    report_flaws(owner->host.log, each->stored.name, recovered, tick);
-    return true;
-}
-
-static void strand(hub *owner, const restoration *failed)
-{
-    log_line(owner->host.log, LOG_ERROR,
-             "room %s: cannot be restored, and is left as it is stored: %s",
-             wire_quote(failed->stored.name).text, failed->error.message);
-    stranded_add(owner, failed->stored.name, failed->error.message);
+    const room_plan plan = reopening_plan(owner, &each->recovered, true);
+    return reopening_open(owner, each->stored.name, &plan, &each->error);
 }
 
 void stored_rooms_open(stored_rooms *self, hub *owner, const options *wanted)
@@ -161,7 +118,7 @@ void stored_rooms_open(stored_rooms *self, hub *owner, const options *wanted)
         if (each->succeeded && open_one(owner, each))
             opened++;
         else
-            strand(owner, each);
+            reopening_give_up(owner, each->stored.name, &each->error);
     }
     log_line(owner->host.log, LOG_INFO, "restored %zu of %zu stored rooms in %" PRIu64 " ms",
              opened, self->count, (hub_now_ns(owner) - start_ns) / NS_PER_MS);

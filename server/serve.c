@@ -12,6 +12,7 @@
 #include <malloc.h>
 #endif
 
+#include "cluster/store.h"
 #include "log_queue.h"
 #include "net/api.h"
 #include "net/delimited.h"
@@ -205,10 +206,16 @@ static void on_sweep(uv_timer_t *handle)
 }
 
 /// With its handlers gone, a second signal ends the process at once.
-static void stop(server *self)
+static void stop_watching_signals(server *self)
 {
     close_handle(&self->terminate);
     close_handle(&self->interrupt);
+}
+
+static void stop(void *user)
+{
+    server *self = user;
+    stop_watching_signals(self);
     close_handle(&self->listener.socket);
     hub_stop(self->hub);
     relay_stop(self->relay);
@@ -218,7 +225,8 @@ static void on_signal(uv_signal_t *handle, int number)
 {
     server *self = handle->loop->data;
     log_line(self->log, LOG_INFO, "stopping on %s", number == SIGTERM ? "SIGTERM" : "SIGINT");
-    stop(self);
+    stop_watching_signals(self);
+    hub_leave_cluster(self->hub, stop, self);
 }
 
 // Starting
@@ -334,16 +342,28 @@ static void warn_of_store(void *user, const char *text)
     log_line(((const server *)user)->log, LOG_WARNING, "storage: %s", text);
 }
 
+static store *open_redis_store(const server *self, const options *wanted, wire_error *error)
+{
+    if (wanted->data_path)
+        log_line(self->log, LOG_WARNING,
+                 "--data is not used: a cluster keeps its rooms and recordings in Redis");
+    const redis_store_settings settings = {.url = wanted->cluster.redis,
+                                           .keep_ms = wanted->keep_recordings_ms,
+                                           .keep_bytes = wanted->keep_recordings_bytes};
+    return redis_store_open(&settings, error);
+}
+
 static bool open_store(server *self, const options *wanted, wire_error *error)
 {
-    if (!wanted->data_path)
+    if (!wanted->data_path && !wanted->cluster.redis)
         return true;
     const folder_settings settings = {.path = wanted->data_path,
                                       .keep_ms = wanted->keep_recordings_ms,
                                       .keep_bytes = wanted->keep_recordings_bytes,
                                       .warn = warn_of_store,
                                       .user = self};
-    self->store = folder_open(&settings, error);
+    self->store = wanted->cluster.redis ? open_redis_store(self, wanted, error)
+                                        : folder_open(&settings, error);
     if (self->store)
         hub_use_store(self->hub, self->store, wanted->record);
     return self->store != NULL;
@@ -368,6 +388,18 @@ static bool open_rooms(server *self, const options *wanted, wire_error *error)
     return opened;
 }
 
+static bool join_cluster(server *self, const options *wanted, const address *tcp,
+                         const address *http, wire_error *error)
+{
+    const cluster_options *node = &wanted->cluster;
+    if (!node->redis)
+        return true;
+    self->registry = node_create_registry(&self->loop, node, tcp, http, self->log, error);
+    if (self->registry)
+        hub_join_cluster(self->hub, self->registry, wanted->threads, node->lease_ms);
+    return self->registry != NULL;
+}
+
 static bool start(server *self, const options *wanted, wire_error *error)
 {
     if (wanted->secret_path && !load_secret(self, wanted->secret_path, error))
@@ -377,9 +409,12 @@ static bool start(server *self, const options *wanted, wire_error *error)
         tcp_listen(&self->listener, &self->loop, delimited_acceptor(self->hub), &where);
     if (!check_listening(status, &where, "--port", error) ||
         !start_http(self, wanted, &http_where, error) || !start_workers(self, wanted, error) ||
+        !join_cluster(self, wanted, &where, &http_where, error) ||
         !open_rooms(self, wanted, error) || !watch_signal(self, &self->terminate, SIGTERM, error) ||
         !watch_signal(self, &self->interrupt, SIGINT, error))
         return false;
+    if (self->registry)
+        hub_start_cluster(self->hub);
     return_spare_memory();
     if (!address_is_loopback(&where) && !wanted->secret_path)
         log_line(self->log, LOG_WARNING, "--insecure: whoever can reach %s %s every room",

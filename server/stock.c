@@ -78,8 +78,30 @@ static bool load_scripts_of_rooms(const stock *self, scene_loader *loader)
     return true;
 }
 
+static bool is_in_cluster(const stock *self)
+{
+    return self->wanted->cluster.redis != NULL;
+}
+
+static bool add_standing_rooms(const stock *self)
+{
+    scene_loader loader = {0};
+    bool added = true;
+    for (size_t i = 0; added && i < self->wanted->rooms.count; i++) {
+        const file_option *each = &self->wanted->rooms.items[i];
+        const Orrery__V1__Scene *scene =
+            scene_loader_read(&loader, each->path, self->settings, self->error);
+        added =
+            scene && hub_add_standing_room(self->hub, each->name, each->path, scene, self->error);
+    }
+    scene_loader_release(&loader);
+    return added;
+}
+
 static bool open_rooms(const stock *self)
 {
+    if (is_in_cluster(self))
+        return add_standing_rooms(self);
     scene_loader loader = {0};
     bool opened = load_scripts_of_rooms(self, &loader);
     for (size_t i = 0; opened && i < self->wanted->rooms.count; i++) {
@@ -108,13 +130,26 @@ static bool add_builtin_template(const stock *self, const builtin_scene *game)
     return added;
 }
 
+static bool open_builtin(const stock *self, const builtin_scene *scene)
+{
+    if (!is_in_cluster(self))
+        return stranded_has(self->hub, scene->name) ||
+               open_room(self, scene->name, scene->name,
+                         scene_load_builtin(scene, self->settings, self->error));
+    wire_arena arena = {0};
+    const Orrery__V1__Scene *read =
+        scene_read_builtin(scene, self->settings->scripts, &arena, self->error);
+    const bool added =
+        read && hub_add_standing_room(self->hub, scene->name, scene->name, read, self->error);
+    wire_arena_release(&arena);
+    return added;
+}
+
 // A limit that leaves no place for an example is no reason not to serve.
 static void add_builtin(const stock *self, const builtin_scene *scene)
 {
     const wire_quoted name = wire_quote(scene->name);
-    if (!stranded_has(self->hub, scene->name) &&
-        !open_room(self, scene->name, scene->name,
-                   scene_load_builtin(scene, self->settings, self->error)))
+    if (!open_builtin(self, scene))
         log_line(self->log, LOG_WARNING, "room %s: left out: %s", name.text, self->error->message);
     if (scene->script && !add_builtin_template(self, scene))
         log_line(self->log, LOG_WARNING, "template %s: left out: %s", name.text,
@@ -126,8 +161,9 @@ bool stock_hub(hub *stocked, const options *wanted, const world_settings *settin
 {
     const stock self = {stocked, wanted, settings, log, error};
     stored_rooms stored = {0};
-    const bool is_stocked = stored_rooms_claim(&stored, stocked, error) && load_scripts(&self) &&
-                            add_templates(&self) && open_rooms(&self);
+    // A cluster's stored rooms come to it from the directory.
+    const bool is_stocked = (is_in_cluster(&self) || stored_rooms_claim(&stored, stocked, error)) &&
+                            load_scripts(&self) && add_templates(&self) && open_rooms(&self);
     for (size_t i = 0; is_stocked && wanted->rooms.count == 0 && i < builtin_scene_count; i++)
         add_builtin(&self, &builtin_scenes[i]);
     if (is_stocked)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <uv.h>
 
+#include "archive.h"
 #include "room/verification.h"
 #include "store/folder.h"
 
@@ -65,9 +66,8 @@ static store_reader *open_recording(const options *wanted, tape_info *tape, wire
     if (wanted->file_path)
         return export_open_reader(wanted->file_path, tape, error);
     tape_id id;
-    store_reader *reader = tape_id_parse(wanted->recording, &id, error)
-                               ? folder_open_reader(wanted->data_path, error)
-                               : NULL;
+    store_reader *reader =
+        tape_id_parse(wanted->recording, &id, error) ? archive_open_reader(wanted, error) : NULL;
     if (!reader || store_get_tape(reader, id, tape, error))
         return reader;
     store_reader_close(reader);

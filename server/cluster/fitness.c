@@ -5,9 +5,8 @@
 
 #include "cluster/registry_state.h"
 
-/// The first with GETDEL, and with rules for channels in its access lists.
-#define MIN_MAJOR 6
-#define MIN_MINOR 2
+/// The first whose scripts can declare flags, as the store's do.
+#define MIN_MAJOR 7
 
 enum {
     FLAW_FORGETS = 1,
@@ -35,14 +34,6 @@ static bool has_value(const char *info, const char *name, const char *text)
     return strcmp(find_value(info, name).text, text) == 0;
 }
 
-static bool is_recent(const char *version)
-{
-    char *rest = NULL;
-    const unsigned long major = strtoul(version, &rest, 10);
-    return major > MIN_MAJOR ||
-           (major == MIN_MAJOR && *rest == '.' && strtoul(rest + 1, NULL, 10) >= MIN_MINOR);
-}
-
 static void warn_of_flaws(redis_registry *self, const char *info)
 {
     const bool evicts =
@@ -65,9 +56,9 @@ static void warn_of_flaws(redis_registry *self, const char *info)
 bool fitness_check(redis_registry *self, const char *info, wire_error *error)
 {
     const info_value version = find_value(info, "redis_version"), run = find_value(info, "run_id");
-    if (!is_recent(version.text) || !run.text[0])
-        return wire_fail(error, WIRE_CODE(UNAVAILABLE), "Redis at %s must be %d.%d or later, is %s",
-                         self->url.shown, MIN_MAJOR, MIN_MINOR, wire_quote(version.text).text);
+    if (strtoul(version.text, NULL, 10) < MIN_MAJOR || !run.text[0])
+        return wire_fail(error, WIRE_CODE(UNAVAILABLE), "Redis at %s must be %d.0 or later, is %s",
+                         self->url.shown, MIN_MAJOR, wire_quote(version.text).text);
     if (has_value(info, "cluster_enabled", "1"))
         return wire_fail(error, WIRE_CODE(UNAVAILABLE),
                          "Redis at %s must be a single primary; set cluster-enabled no",

@@ -393,9 +393,18 @@ static void release(registry *base, const char *name, uint64_t epoch)
     arrivals_settle(self, epoch);
 }
 
-uint64_t holdings_epoch(const redis_registry *self, const char *name)
+static void let_go(registry *base, const char *name)
 {
-    const holding *room = find(self, name);
+    redis_registry *self = (redis_registry *)base;
+    holding *room = find(self, name);
+    if (room)
+        forget(self, room);
+    catch_up_soon(self);
+}
+
+static uint64_t epoch_of(const registry *base, const char *name)
+{
+    const holding *room = find((const redis_registry *)base, name);
     return room ? room->epoch : 0;
 }
 
@@ -404,7 +413,7 @@ bool holdings_know(const redis_registry *self, const registry_room *room)
     for (parting *each = TAILQ_FIRST(&self->holdings.partings); each; each = TAILQ_NEXT(each, link))
         if (each->epoch == room->epoch)
             return true;
-    return holdings_epoch(self, room->name) == room->epoch;
+    return epoch_of(&self->base, room->name) == room->epoch;
 }
 
 void holdings_init(redis_registry *self)
@@ -418,6 +427,8 @@ void holdings_init(redis_registry *self)
     self->base.hold = hold;
     self->base.report = report;
     self->base.release = release;
+    self->base.let_go = let_go;
+    self->base.epoch_of = epoch_of;
 }
 
 void holdings_close(redis_registry *self)

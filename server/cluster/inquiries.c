@@ -117,6 +117,13 @@ static bool list_nodes(registry *base, registry_nodes_done *done, void *user, wi
     return ask(self, &command, (inquiry){.nodes_done = done, .user = user}, error);
 }
 
+/// Short, since any player can make such claims and never come. A slower build still gets its room,
+/// unless the name has been taken.
+static uint32_t joiners_claim_ms(const redis_registry *self)
+{
+    return 2 * self->promise_ms;
+}
+
 static bool claim(registry *base, const registry_claim *wanted, registry_room_done *done,
                   void *user, wire_error *error)
 {
@@ -125,7 +132,7 @@ static bool claim(registry *base, const registry_claim *wanted, registry_room_do
     command_add(&command, wanted->name);
     command_add(&command, wanted->template_name);
     command_add_number(&command, wanted->is_here);
-    command_add_number(&command, self->claim_ms);
+    command_add_number(&command, wanted->template_name ? joiners_claim_ms(self) : self->claim_ms);
     return ask(self, &command, (inquiry){.room_done = done, .user = user}, error);
 }
 
@@ -133,28 +140,26 @@ static bool match(registry *base, const registry_match *wanted, registry_room_do
                   void *user, wire_error *error)
 {
     redis_registry *self = (redis_registry *)base;
-    char joiner[17] = "";
-    if (wanted->user != 0)
-        snprintf(joiner, sizeof joiner, "%016" PRIx64, wanted->user);
+    char joiner[17];
+    snprintf(joiner, sizeof joiner, "%016" PRIx64, wanted->user);
     redis_command command = script_command(self, self->link, "match");
     command_add(&command, wanted->template_name);
     command_add_number(&command, wanted->capacity);
     command_add(&command, joiner);
     command_add_number(&command, wanted->needs_seat);
     command_add_number(&command, wanted->only_finds);
-    command_add_number(&command, self->claim_ms);
+    command_add_number(&command, joiners_claim_ms(self));
     command_add_number(&command, self->promise_ms);
     return ask(self, &command, (inquiry){.room_done = done, .user = user}, error);
 }
 
-static bool offer(registry *base, const char *name, const node_id *heir, registry_room_done *done,
-                  void *user, wire_error *error)
+static bool offer(registry *base, const char *name, registry_room_done *done, void *user,
+                  wire_error *error)
 {
     redis_registry *self = (redis_registry *)base;
     redis_command command = script_command(self, self->link, "offer");
     command_add(&command, name);
-    command_add_number(&command, holdings_epoch(self, name));
-    command_add(&command, heir ? heir->text : NULL);
+    command_add_number(&command, base->epoch_of(base, name));
     return ask(self, &command, (inquiry){.room_done = done, .user = user}, error);
 }
 

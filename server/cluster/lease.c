@@ -59,10 +59,6 @@ void lease_take_effect(redis_registry *self)
     lease->leased_until_ns = lease->granted_until_ns;
     lease->is_away = lease->is_entering = false;
     link_mark_well(self->link);
-    const bool has_restarted = lease->has_restarted;
-    lease->has_restarted = false;
-    if (has_restarted && self->listener.restarted)
-        self->listener.restarted(self->listener.user);
     tell_of_change(self);
 }
 
@@ -90,7 +86,6 @@ static void note_renewal(redis_registry *self, uint64_t era, bool is_in_doubt)
         lease->is_entering = true;
         holdings_doubt_all(self);
     }
-    lease->has_restarted |= has_restarted;
     lease->era = era;
     lease->is_current = true;
     lease->granted_until_ns = lease->sent_ns + (uint64_t)self->lease_ms * SAFE_NS_PER_LEASE_MS;

@@ -39,6 +39,7 @@ typedef struct registry_room {
     const registry_node *node;
     /// False from its claim, or its arrival, until its node holds it.
     bool is_open;
+    /// Whether it is given to another node when its own dies.
     bool is_persistent;
     /// Null if no template made it.
     const char *template_name;
@@ -83,9 +84,6 @@ typedef struct registry_listener {
     registry_load (*measure)(void *user);
     /// The standing has changed, other than by the lease running out, which only a clock shows.
     void (*changed)(void *user);
-    /// Redis has restarted or been emptied, and the held rooms are in the directory again. What
-    /// they had stored may be gone.
-    void (*restarted)(void *user);
     /// A held room is no longer this node's. `now` is null if nobody has it.
     void (*lost)(void *user, const char *name, const registry_room *now);
     /// A dead node's persistent room is now this node's claim: restore it, and hold or release it.
@@ -119,8 +117,7 @@ typedef struct registry_match {
     const char *template_name;
     /// 0 is no limit.
     uint32_t capacity;
-    /// Stands for the joiner on every node. 0 is a guest, who has no name that another node would
-    /// know: a guest is first given a seat on this node that was promised to any guest sent here.
+    /// Stands for the joiner on every node.
     uint64_t user;
     bool needs_seat;
     /// Whether to give no room rather than claim one, as for a spectator.
@@ -168,7 +165,7 @@ struct registry {
     /// that epoch, and keeps it in the directory from then on. `node`, `is_open` and `status` are
     /// not read. It works while Redis is away, and fails only for memory. `done` may be null, and
     /// then a refusal comes as `lost`; it waits until Redis has answered, however long that takes,
-    /// unless the room is first released or held anew, which counts as a refusal.
+    /// unless the room is first released, let go or held anew, which counts as a refusal.
     bool (*hold)(registry *self, const registry_room *room, registry_hold_done *done, void *user,
                  wire_error *error);
     /// Notes a held room's status and, for a pooled one, all who have seats. It copies both. A
@@ -178,13 +175,16 @@ struct registry {
     /// Frees the name of a held room, or of any node's claim, if it still has that epoch. A
     /// persistent room must be out of the store first, since its writes fail from then on.
     void (*release)(registry *self, const char *name, uint64_t epoch);
-    /// Offers a held room to a node: with null, the other one that has most time to spare, and
-    /// LIMIT if none has a place. `done` gets the room as it would be there. Nothing changes until
-    /// that node holds it under the new epoch, which is the one moment when the owner changes; then
-    /// release it here under the old one. To call a move off, hold it here again under the old one:
-    /// exactly one of the two holds succeeds.
-    bool (*offer)(registry *self, const char *name, const node_id *heir, registry_room_done *done,
-                  void *user, wire_error *error);
+    /// Stops holding a room, and leaves the directory as it is.
+    void (*let_go)(registry *self, const char *name);
+    /// 0 if it is not held.
+    uint64_t (*epoch_of)(const registry *self, const char *name);
+    /// Offers a held room to the other node that has most time to spare; LIMIT if none has a place.
+    /// `done` gets the room as it would be there. Nothing changes until that node holds it under
+    /// the new epoch, which is the one moment when the owner changes; then let it go here. To call
+    /// a move off, hold it here again under the old one: exactly one of the two holds succeeds.
+    bool (*offer)(registry *self, const char *name, registry_room_done *done, void *user,
+                  wire_error *error);
 
     // Errands
 

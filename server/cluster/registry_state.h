@@ -21,7 +21,7 @@ typedef struct lease_state {
     /// What the last renewal gives, and what counts: that, once the rooms have been entered again.
     uint64_t granted_until_ns, leased_until_ns;
     uint64_t era;
-    bool is_entering, has_restarted, is_away, is_settled;
+    bool is_entering, is_away, is_settled;
     registry_standing told;
     /// Why Redis is away.
     wire_error trouble;
@@ -129,9 +129,6 @@ void lease_take_effect(redis_registry *self);
 // holdings.c
 
 void holdings_init(redis_registry *self);
-
-/// 0 if it is not held.
-uint64_t holdings_epoch(const redis_registry *self, const char *name);
 
 /// Whether the room is held under that epoch, or has been released and Redis may not know yet.
 bool holdings_know(const redis_registry *self, const registry_room *room);

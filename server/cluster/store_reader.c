@@ -49,8 +49,11 @@ static store_result ask(reader *self, size_t value_count, wire_error *error)
         self->reply = link_run(link, SCRIPT_READ, &self->question, error);
     if (!link->context && link_connect(link, error))
         self->reply = link_run(link, SCRIPT_READ, &self->question, error);
-    if (!self->reply)
+    if (!self->reply) {
+        // Taken for damage, it would have recovery settle for an earlier state.
+        error->code = WIRE_CODE(UNAVAILABLE);
         return STORE_FAILED;
+    }
     if (has_status(self->reply, "none", 0))
         return STORE_NONE;
     if (has_status(self->reply, "found", value_count)) {
@@ -75,7 +78,7 @@ static store_result report_damage(const reader *self, wire_error *error, const c
 
 static store_result report_no_memory(wire_error *error)
 {
-    wire_fail(error, WIRE_CODE(STORAGE), "out of memory while reading from Redis");
+    wire_fail(error, WIRE_CODE(UNAVAILABLE), "out of memory while reading from Redis");
     return STORE_FAILED;
 }
 
@@ -209,7 +212,8 @@ static unpack_result unpack_piece(reader *self, const tape_id *id, piece *into)
                     .first_tick = head[FIRST_TICK],
                     .last_tick = head[LAST_TICK]};
     uint8_t *data = (uint8_t *)self->values[2]->str;
-    const size_t size = self->values[2]->len, digests = head[DIGESTS_SIZE], seats = head[SEATS_SIZE];
+    const size_t size = self->values[2]->len, digests = head[DIGESTS_SIZE],
+                 seats = head[SEATS_SIZE];
     if (!piece_has_sound_head(into) || digests > size || seats > size - digests)
         return UNPACK_DAMAGED;
     const packed_parts parts = {

@@ -8,6 +8,7 @@
 #include "net/api_answer.h"
 #include "net/http_text.h"
 #include "net/recordings.h"
+#include "net/remote_rooms.h"
 #include "net/stranded.h"
 
 #define REQUEST(name) ORRERY__V1__CLIENT_MESSAGE__REQUEST_##name
@@ -114,12 +115,38 @@ typedef struct call {
     wire_error error;
 } call;
 
-static void answer_from_origins_rooms(void *client, const wire_error *refusal,
-                                      Orrery__V1__RoomList *list)
+/// For a call that is answered later: it takes the identity. Returns null if memory is out.
+static call *keep(call *self)
+{
+    call *kept = malloc(sizeof *kept);
+    if (!kept) {
+        fail_for_memory(&self->error);
+        return NULL;
+    }
+    *kept = (call){.api = self->api, .request = self->request, .who = self->who};
+    self->who = (identity){0};
+    return kept;
+}
+
+/// Accepts null, and returns false.
+static bool forget(call *kept)
+{
+    if (kept)
+        identity_release(&kept->who);
+    free(kept);
+    return false;
+}
+
+/// Null unless the request is about one room.
+static const char *wanted_room(const http_request *request)
+{
+    return strncmp(request->path, ROOM_PATH, strlen(ROOM_PATH)) == 0 ? room_name(request) : NULL;
+}
+
+static void answer_from_list(void *client, const wire_error *refusal, Orrery__V1__RoomList *list)
 {
     call *self = client;
-    const bool wants_one = strncmp(self->request->path, ROOM_PATH, strlen(ROOM_PATH)) == 0;
-    const char *name = wants_one ? room_name(self->request) : NULL;
+    const char *name = wanted_room(self->request);
     const Orrery__V1__RoomInfo *found = NULL;
     for (size_t i = 0; list && name && i < list->n_rooms; i++)
         found = strcmp(list->rooms[i]->name, name) == 0 ? list->rooms[i] : found;
@@ -131,25 +158,32 @@ static void answer_from_origins_rooms(void *client, const wire_error *refusal,
         api_answer_list(self->api->hub, self->request, list);
     else
         api_refuse(self->request, refusal ? refusal : &self->error);
-    identity_release(&self->who);
-    free(self);
+    forget(self);
 }
 
 /// On a relay, for one room or all.
 static bool ask_origin(call *self)
 {
-    call *kept = malloc(sizeof *kept);
-    if (!kept)
-        return fail_for_memory(&self->error);
-    *kept = (call){.api = self->api, .request = self->request, .who = self->who};
-    self->who = (identity){0};
+    call *kept = keep(self);
     upstream *relay = self->api->hub->upstream;
-    relay->list_rooms(relay, &kept->who, answer_from_origins_rooms, kept);
-    return true;
+    if (kept)
+        relay->list_rooms(relay, &kept->who, answer_from_list, kept);
+    return kept != NULL;
+}
+
+/// The same, in a cluster.
+static bool ask_directory(call *self)
+{
+    call *kept = keep(self);
+    return (kept && remote_list_rooms(self->api->hub, &kept->who, wanted_room(self->request),
+                                      answer_from_list, kept, &self->error)) ||
+           forget(kept);
 }
 
 static bool list_rooms(call *self)
 {
+    if (self->api->hub->cluster.registry)
+        return ask_directory(self);
     wire_arena arena = {.limit_bytes = SIZE_MAX};
     Orrery__V1__RoomList list;
     const bool listed = lobby_list_rooms(self->api->hub, &self->who, &arena, &list);
@@ -166,6 +200,8 @@ static hosted_room *find_room(call *self)
 
 static bool get_room(call *self)
 {
+    if (lobby_looks_elsewhere(self->api->hub, room_name(self->request)))
+        return ask_directory(self);
     hosted_room *found = find_room(self);
     if (!found)
         return false;
@@ -201,19 +237,11 @@ static bool create_room(call *self)
         return wire_fail(&self->error, WIRE_CODE(INVALID),
                          "the query may be paused=true or paused=false, got %s",
                          wire_quote(request->query).text);
-    if (!hub_check_new_room(owner, room_name(request), &self->error))
+    if (!lobby_check_order(owner, room_name(request), &self->error))
         return false;
     http_read_body(request, owner->limits.max_scene_bytes, "--max-scene-bytes", on_scene_read);
     return true;
 }
-
-/// A request to a room, with all that it points to.
-typedef struct closing {
-    /// First, since to free this is to free the whole.
-    room_request posted;
-    translation asked;
-    char user[MAX_USER_BYTES + 1];
-} closing;
 
 static void answer_closing(void *request, const wire_error *refusal)
 {
@@ -223,10 +251,10 @@ static void answer_closing(void *request, const wire_error *refusal)
         http_respond(request, &(http_response){.status = 204});
 }
 
-static void on_closed(room_request *answered)
+static void answer_remote_closing(void *kept, const wire_error *refusal)
 {
-    answer_closing(answered->client, answered->refused ? &answered->error : NULL);
-    room_request_free(answered);
+    answer_closing(((call *)kept)->request, refusal);
+    forget(kept);
 }
 
 static bool close_room(call *self)
@@ -235,24 +263,14 @@ static bool close_room(call *self)
     const char *name = room_name(self->request);
     if (lobby_finds_stranded(owner, &self->who, name))
         return stranded_close(owner, name, answer_closing, self->request, &self->error);
+    if (lobby_looks_elsewhere(owner, name)) {
+        call *kept = keep(self);
+        return (kept && remote_close_room(owner, &kept->who, name, answer_remote_closing, kept,
+                                          &self->error)) ||
+               forget(kept);
+    }
     hosted_room *closed = find_room(self);
-    if (!closed)
-        return false;
-    closing *sent = malloc(sizeof *sent);
-    if (!sent)
-        return fail_for_memory(&self->error);
-    translate(self->request, &sent->asked);
-    sent->posted = (room_request){.mail.kind = MAIL_REQUEST,
-                                  .action = ROOM_CLOSE,
-                                  .client = self->request,
-                                  .dues.take_back = on_closed,
-                                  .actor = access_actor_for(&self->who, ROLE_STRANGER),
-                                  .message = &sent->asked.message,
-                                  .arrival_ns = hub_now_ns(self->api->hub),
-                                  .reply = ORRERY__V1__REPLY__INIT};
-    sent->posted.actor.user = memcpy(sent->user, self->who.user, sizeof sent->user);
-    hosted_room_post(closed, &sent->posted);
-    return true;
+    return closed && lobby_close_room(closed, answer_closing, self->request, &self->error);
 }
 
 /// What a list of recordings needs while the store is read.

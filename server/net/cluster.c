@@ -1,9 +1,13 @@
-// Listens to the registry, and tells it of this node's load and rooms.
+// Listens to the registry, and tells it of this node's load.
 #include "net/cluster.h"
 
 #include <stdio.h>
 
-#include "net/hosted_room.h"
+#include "net/arrival.h"
+#include "net/connection.h"
+#include "net/errands.h"
+#include "net/loss.h"
+#include "net/standing_rooms.h"
 
 #define US_PER_S 1000000
 /// Of the workers' time, rooms are placed up to this much. The rest takes their peaks.
@@ -12,8 +16,6 @@
 #define LEAST_MEASURED_NS (200 * NS_PER_MS)
 /// Each room is reported once in so many sweeps, besides when somebody comes or leaves.
 #define SWEEPS_PER_REPORT (1000 / HUB_SWEEP_PERIOD_MS)
-/// Above any `RoomInfo` that has no name, template or node.
-#define MAX_STATUS_BYTES 512
 
 void moved_error_set(moved_error *self, const char *room_name, const registry_node *owner)
 {
@@ -27,25 +29,66 @@ void moved_error_set(moved_error *self, const char *room_name, const registry_no
     self->error.redirect = &self->redirect;
 }
 
+bool cluster_fail_for_transit(const char *room_name, wire_error *error)
+{
+    return wire_fail(error, WIRE_CODE(UNAVAILABLE),
+                     "room %s is being made, or is between nodes; try again",
+                     wire_quote(room_name).text);
+}
+
 // Standing
 
-bool cluster_check_present(const hub *self, wire_error *error)
+static registry_standing standing_of(const hub *self)
 {
-    const registry *shared = self->cluster.registry;
-    if (shared->standing(shared).is_away)
-        return wire_fail(error, WIRE_CODE(UNAVAILABLE),
-                         "this node cannot reach the cluster's Redis; try again");
-    return self->cluster.has_joined ||
-           wire_fail(error, WIRE_CODE(UNAVAILABLE), "this node is still joining its cluster");
+    return self->cluster.registry->standing(self->cluster.registry);
 }
 
 /// All nodes lose Redis together, and their rooms play on. So once it has joined, it stays ready.
 bool cluster_check_ready(const hub *self, wire_error *error)
 {
-    if (self->cluster.is_draining)
+    if (self->cluster.drain.is_on)
         return wire_fail(error, WIRE_CODE(SHUTTING_DOWN), "this node is draining");
-    return self->cluster.has_joined || cluster_check_present(self, error);
+    return self->cluster.is_serving ||
+           wire_fail(error, WIRE_CODE(UNAVAILABLE), "this node %s",
+                     standing_of(self).is_away ? "cannot reach the cluster's Redis"
+                                               : "is still joining its cluster");
 }
+
+bool cluster_has_redis(const hub *self)
+{
+    return !standing_of(self).is_away && !self->storage.is_failing;
+}
+
+bool cluster_is_joining(const hub *self)
+{
+    return self->cluster.registry && !self->cluster.is_serving && cluster_has_redis(self);
+}
+
+bool cluster_is_in_doubt(const hub *self)
+{
+    if (!self->cluster.has_joined)
+        return false;
+    const registry_standing standing = standing_of(self);
+    return !standing.is_leased && !standing.is_away;
+}
+
+void cluster_review_start(hub *self)
+{
+    hub_cluster *node = &self->cluster;
+    if (!node->registry || node->is_serving)
+        return;
+    node->is_serving =
+        node->has_joined && node->unclaimed_count == 0 && LIST_EMPTY(&node->arrivals);
+    if (node->is_serving)
+        log_line(self->host.log, LOG_INFO, "node %s has joined its cluster",
+                 wire_quote(node->registry->node.name).text);
+    if (cluster_is_joining(self))
+        return;
+    for (connection *each = LIST_FIRST(&self->connections); each; each = LIST_NEXT(each, hub_link))
+        connection_touch(each);
+}
+
+// Listening
 
 static registry_load measure(void *user)
 {
@@ -62,15 +105,32 @@ static registry_load measure(void *user)
     const uint64_t budget_us = (uint64_t)self->threads * US_PER_S * PLACED_PERCENT / 100;
     self->load.spare_us = budget_us > self->load.busy_us ? budget_us - self->load.busy_us : 0;
     self->load.max_rooms = (uint32_t)owner->limits.max_rooms;
-    self->load.is_draining = self->is_draining || owner->stopping;
+    self->load.is_draining = self->drain.is_on || owner->stopping;
     return self->load;
 }
 
 static void on_changed(void *user)
 {
-    hub_cluster *self = &((hub *)user)->cluster;
-    const registry_standing standing = self->registry->standing(self->registry);
-    self->has_joined |= standing.is_leased && standing.is_settled;
+    hub *self = user;
+    const registry_standing standing = standing_of(self);
+    self->cluster.has_joined |= standing.is_leased && standing.is_settled;
+    standing_rooms_claim(self);
+    cluster_review_start(self);
+}
+
+static void on_lost(void *user, const char *name, const registry_room *now)
+{
+    loss_hear(user, name, now);
+}
+
+static void on_arrived(void *user, const registry_room *claim)
+{
+    arrival_take_over(user, claim);
+}
+
+static void on_errand(void *user, errand_ticket ticket, registry_bytes request)
+{
+    errand_receive(user, ticket, request);
 }
 
 void hub_join_cluster(hub *self, registry *joined, uint32_t threads, uint32_t lease_ms)
@@ -82,71 +142,14 @@ void hub_join_cluster(hub *self, registry *joined, uint32_t threads, uint32_t le
 
 void hub_start_cluster(hub *self)
 {
-    const registry_listener listener = {.measure = measure, .changed = on_changed, .user = self};
+    const registry_listener listener = {.measure = measure,
+                                        .changed = on_changed,
+                                        .lost = on_lost,
+                                        .arrived = on_arrived,
+                                        .errand = on_errand,
+                                        .user = self};
     self->cluster.measured_ns = hub_now_ns(self);
     self->cluster.registry->start(self->cluster.registry, &listener);
-}
-
-// Rooms
-
-void cluster_enter_room(hosted_room *opened, bool is_held)
-{
-    registry *shared = opened->hub->cluster.registry;
-    if (!shared)
-        return;
-    const room_origin *origin = &opened->origin;
-    const registry_room entry = {.name = opened->name,
-                                 .epoch = opened->epoch,
-                                 .is_persistent = room_tape_wants_name(opened->tape),
-                                 .template_name = hosted_room_template(opened),
-                                 .is_pooled = origin->is_pooled,
-                                 .capacity = origin->is_pooled ? origin->source->capacity : 0};
-    static const wire_error no_memory = {.code = WIRE_CODE(ROOM_FAILED),
-                                         .message = "the server is out of memory"};
-    wire_error error;
-    if (is_held || shared->hold(shared, &entry, NULL, NULL, &error))
-        cluster_report_room(opened);
-    else
-        hosted_room_end(opened, &no_memory);
-}
-
-void cluster_report_room(hosted_room *changed)
-{
-    registry *shared = changed->hub->cluster.registry;
-    if (!shared || changed->has_ended || changed->is_in_epilogue)
-        return;
-    Orrery__V1__RoomInfo info = hosted_room_info(changed, hub_now_ns(changed->hub));
-    info.name = info.template_ = info.node = NULL;
-    uint8_t packed[MAX_STATUS_BYTES];
-    registry_bytes status = {packed, 0};
-    if (orrery__v1__room_info__get_packed_size(&info) <= sizeof packed)
-        status.size = orrery__v1__room_info__pack(&info, packed);
-    uv_mutex_lock(&changed->lock);
-    shared->report(shared, changed->name, status, changed->player_hashes, changed->hash_count);
-    uv_mutex_unlock(&changed->lock);
-}
-
-static void on_withdrawn(void *user, const registry_room *now, bool is_new,
-                         const wire_error *failure)
-{
-    (void)now, (void)is_new, (void)failure;
-    hosted_room *ended = user;
-    ended->withdrawal = WITHDRAWAL_DONE;
-    hub_finish_room(ended->hub, ended);
-}
-
-bool cluster_withdraw_room(hosted_room *ended)
-{
-    registry *shared = ended->hub->cluster.registry;
-    if (!shared || ended->withdrawal != WITHDRAWAL_NOT_BEGUN || room_tape_wants_name(ended->tape))
-        return ended->withdrawal == WITHDRAWAL_UNDER_WAY;
-    shared->release(shared, ended->name, ended->epoch);
-    // Redis answers in order, so this says when the name is free.
-    wire_error error;
-    const bool waits =
-        !ended->hub->stopping && shared->find(shared, ended->name, on_withdrawn, ended, &error);
-    ended->withdrawal = waits ? WITHDRAWAL_UNDER_WAY : WITHDRAWAL_DONE;
-    return waits;
 }
 
 static void report_some_rooms(hub *owner)
@@ -164,4 +167,7 @@ void cluster_sweep(hub *self)
     if (!self->cluster.registry || self->stopping)
         return;
     report_some_rooms(self);
+    standing_rooms_claim(self);
+    arrivals_retry(self);
+    cluster_review_start(self);
 }

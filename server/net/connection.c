@@ -83,7 +83,8 @@ void connection_touch(connection *self)
 static bool waits_for_server(const connection *self)
 {
     return self->awaiting_answer || self->in_flight_bytes > MAX_IN_FLIGHT_BYTES ||
-           self->intake.is_spent || talk_gate_holds_up(self);
+           self->intake.is_spent || talk_gate_holds_up(self) ||
+           (self->phase == CONNECTION_OPEN && cluster_is_joining(self->hub));
 }
 
 bool connection_is_busy(const connection *self)

@@ -188,6 +188,18 @@ void posting_on_room_closed(connection *self, char *name, const wire_error *reas
 
 bool joining_start(connection *self, received *message, wire_error *error);
 
+static inline bool joining_may_make_room(const Orrery__V1__Join *wanted)
+{
+    return wanted->template_ && !wanted->seat;
+}
+
+/// Has the join wait for the room of that name, or for a pooled one, and starts to build it if
+/// nobody has. Returns null, with the join's error set, if it may not.
+room_build *joining_await_build(room_request *request, room_template *source, const char *name);
+
+/// For a join whose room was not where it was thought to be.
+void joining_start_over(room_request *request);
+
 /// Takes a join that another room may accept, and returns true.
 bool joining_try_again(room_request *answered);
 

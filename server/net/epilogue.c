@@ -28,7 +28,7 @@ static uint64_t take_turn(job *turn, orr_workspace *workspace)
 
 static void evict(hosted_room *ended)
 {
-    const wire_error *reason = room_end_reason(ended->room);
+    const wire_error *reason = ended->loss ? ended->loss : room_end_reason(ended->room);
     for (connection *each = room_evict(ended->room); each; each = room_evict(ended->room))
         posting_on_room_closed(each, ended->name, reason);
 }
@@ -53,7 +53,7 @@ void epilogue_finish(hosted_room *ended)
     mail_queue leftovers = STAILQ_HEAD_INITIALIZER(leftovers);
     hosted_room_take_leftovers(ended, &leftovers);
     for (mail *each = mail_pop(&leftovers); each; each = mail_pop(&leftovers))
-        posting_on_answer((room_request *)each);
+        hosted_room_answer(ended, (room_request *)each);
     evict(ended);
     ended->hub->epilogue_count--;
     hosted_room_dispose(ended);

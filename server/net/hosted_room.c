@@ -6,6 +6,7 @@
 
 #include "log.h"
 #include "net/connection.h"
+#include "net/loss.h"
 #include "net/replay.h"
 
 #define ROOM_OF(pointer, field) ((hosted_room *)((char *)(pointer)-offsetof(hosted_room, field)))
@@ -45,16 +46,26 @@ static void publish_status(hosted_room *self, const room_status *status, bool ha
 /// With the lock held.
 static void pass_on_news(hosted_room *self)
 {
+    if (self->is_to_thaw)
+        room_thaw(self->room, hub_now_ns(self->hub));
     if (self->has_lost_storage)
         room_lose_storage(self->room, self->storage_failure);
     if (self->has_regained_storage)
         room_regain_storage(self->room);
-    self->has_lost_storage = self->has_regained_storage = false;
+    self->has_lost_storage = self->has_regained_storage = self->is_to_thaw = false;
     if (self->returned_reading)
         room_take_reading(self->room, self->returned_reading);
     self->returned_reading = NULL;
     if (self->end_reason)
         room_end(self->room, self->end_reason);
+}
+
+static void freeze(hosted_room *self, mail_queue *outbox)
+{
+    free(self->handover.seats.data);
+    if (!room_freeze(self->room, &self->handover, outbox))
+        self->handover.tape = (tape_id){{0}};
+    STAILQ_INSERT_TAIL(outbox, &self->frozen, link);
 }
 
 static uint64_t take_turn(job *turn, orr_workspace *workspace)
@@ -65,11 +76,15 @@ static uint64_t take_turn(job *turn, orr_workspace *workspace)
     uv_mutex_lock(&self->lock);
     STAILQ_CONCAT(&inbox, &self->inbox);
     pass_on_news(self);
+    const bool freezes = self->is_to_freeze;
+    self->is_to_freeze = false;
     uv_mutex_unlock(&self->lock);
 
     const uint64_t start_ns = hub_now_ns(self->hub);
     room_take_turn(self->room, &inbox, workspace, start_ns, &outbox);
     const uint64_t end_ns = hub_now_ns(self->hub);
+    if (freezes)
+        freeze(self, &outbox);
     const uint64_t due_ns = room_end_turn(self->room, end_ns);
 
     // The status goes first, so that a client who has an answer sees its effect in a listing.
@@ -98,6 +113,8 @@ static void free_shell(hosted_room *self)
     room_tape_destroy(self->tape);
     reading_destroy(self->returned_reading);
     free(self->storage_failure);
+    free(self->handover.seats.data);
+    free(self->moved);
     free(self->template_name);
     free(self->player_hashes);
     free(self);
@@ -155,6 +172,7 @@ static room *make_room(hosted_room *self, const room_plan *plan)
         .is_pooled = plan->origin.is_pooled,
         .is_persistent = plan->is_persistent,
         .is_recorded = !plan->replay && (plan->is_recorded || owner->storage.records_all),
+        .has_arrived = plan->has_arrived,
         .playback = replay_playback(plan->replay),
         .relayed = plan->relayed,
         .make_tape_id = self->tape ? make_tape_id : NULL,
@@ -182,6 +200,7 @@ hosted_room *hosted_room_open(hub *owner, const char *name, const room_plan *pla
     self->epoch = plan->epoch;
     self->replay = plan->replay;
     self->ended.kind = MAIL_ROOM_ENDED;
+    self->frozen.kind = MAIL_FROZEN;
     STAILQ_INIT(&self->inbox);
     STAILQ_INIT(&self->last_answers);
 
@@ -209,6 +228,8 @@ void hosted_room_post(hosted_room *self, room_request *request)
 void hosted_room_answer(hosted_room *self, room_request *answered)
 {
     const room_action action = answered->action;
+    if (self->loss)
+        loss_withhold_answer(self, answered);
     if (self->has_ended && (action == ROOM_JOIN || action == ROOM_LEAVE || action == ROOM_CLOSE))
         STAILQ_INSERT_TAIL(&self->last_answers, &answered->mail, link);
     else
@@ -224,20 +245,35 @@ void hosted_room_lose_storage(hosted_room *self, const wire_error *cause)
     uv_mutex_unlock(&self->lock);
 }
 
-void hosted_room_regain_storage(hosted_room *self)
-{
-    uv_mutex_lock(&self->lock);
-    self->has_regained_storage = true;
-    uv_mutex_unlock(&self->lock);
-    self->hub->host.wake_job(self->hub->host.user, &self->job);
-}
-
 void hosted_room_return_reading(hosted_room *self, reading_mail *answered)
 {
     uv_mutex_lock(&self->lock);
     self->returned_reading = answered;
     uv_mutex_unlock(&self->lock);
     self->hub->host.wake_job(self->hub->host.user, &self->job);
+}
+
+static void tell(hosted_room *self, bool *news)
+{
+    uv_mutex_lock(&self->lock);
+    *news = true;
+    uv_mutex_unlock(&self->lock);
+    self->hub->host.wake_job(self->hub->host.user, &self->job);
+}
+
+void hosted_room_freeze(hosted_room *self)
+{
+    tell(self, &self->is_to_freeze);
+}
+
+void hosted_room_thaw(hosted_room *self)
+{
+    tell(self, &self->is_to_thaw);
+}
+
+void hosted_room_regain_storage(hosted_room *self)
+{
+    tell(self, &self->has_regained_storage);
 }
 
 void hosted_room_end(hosted_room *self, const wire_error *reason)

@@ -19,7 +19,9 @@ struct hosted_room {
     hub *hub;
     /// The job's alone, until `ended` has reached the hub.
     room *room;
-    mail ended;
+    mail ended, frozen;
+    /// The job's until `frozen` has reached the hub. Its tape is empty if the room did not freeze.
+    room_handover handover;
     chore destruction;
 
     /// Null if it was not made from one. A stored room may outlast its template.
@@ -30,6 +32,16 @@ struct hosted_room {
     /// Under which this node has it in a cluster's directory. 0 on a node on its own.
     uint64_t epoch;
     room_withdrawal withdrawal;
+    /// Null unless it is being moved. A move that has failed is not tried again until
+    /// `next_move_ns`.
+    struct departure *departure;
+    uint32_t failed_moves;
+    uint64_t next_move_ns;
+    /// Null while it is this node's. Then it is the MOVED error, and nothing more is acknowledged.
+    const wire_error *loss;
+    moved_error *moved;
+    /// Whether it was handed over, so that all that it has shown is true of the room elsewhere too.
+    bool has_moved;
     TAILQ_ENTRY(hosted_room) pool_link;
     /// How many joins of players have been posted to it.
     uint64_t player_joins;
@@ -57,7 +69,7 @@ struct hosted_room {
     /// Set to end the room from outside.
     const wire_error *end_reason;
     /// What its next turn is to be told, in this order.
-    bool has_lost_storage, has_regained_storage;
+    bool has_lost_storage, has_regained_storage, is_to_thaw, is_to_freeze;
     wire_error *storage_failure;
     reading_mail *returned_reading;
     room_status status;
@@ -76,9 +88,9 @@ typedef struct room_plan {
     recovered_room *recovered;
     /// For a replay, whose mirror `world` is. The room takes it with the world.
     hosted_replay *replay;
-    /// In a cluster: of its claim, and whether the registry has been told to hold it already.
+    /// In a cluster: of its claim. The registry already holds a room that has arrived.
     uint64_t epoch;
-    bool is_held;
+    bool has_arrived;
     /// For a relay's room, whose mirror `world` is: what the origin said of it.
     const Orrery__V1__RoomInfo *relayed;
 } room_plan;
@@ -105,6 +117,10 @@ void hosted_room_lose_storage(hosted_room *self, const wire_error *cause);
 void hosted_room_regain_storage(hosted_room *self);
 
 void hosted_room_return_reading(hosted_room *self, reading_mail *answered);
+
+/// MAIL_FROZEN follows, unless the room ends first.
+void hosted_room_freeze(hosted_room *self);
+void hosted_room_thaw(hosted_room *self);
 
 /// `reason` must outlive the room.
 void hosted_room_end(hosted_room *self, const wire_error *reason);

@@ -5,9 +5,13 @@
 #include <stdlib.h>
 
 #include "log.h"
+#include "net/arrival.h"
 #include "net/connection.h"
+#include "net/departure.h"
+#include "net/drain.h"
 #include "net/epilogue.h"
 #include "net/replay.h"
+#include "net/standing_rooms.h"
 #include "net/stranded.h"
 #include "room/allowance.h"
 
@@ -40,6 +44,7 @@ void hub_destroy(hub *self)
     if (!self)
         return;
     storage_release(self);
+    standing_rooms_release(self);
     templates_release(self);
     directory_release(&self->rooms);
     uv_mutex_destroy(&self->outbox_lock);
@@ -121,7 +126,7 @@ hosted_room *hub_open_planned(hub *self, const char *name, const room_plan *plan
         return NULL;
     }
     stranded_remove(self, name);
-    cluster_enter_room(opened, plan->is_held);
+    cluster_enter_room(opened, plan->has_arrived);
     log_line(self->host.log, LOG_INFO, "room %s: %s at %u Hz, bodies: %u", wire_quote(name).text,
              plan->recovered ? "restored" : "opened", info.tick_rate, info.bodies);
     return opened;
@@ -146,7 +151,7 @@ static void log_ending(hub *self, const hosted_room *ended, const wire_error *re
     self->meters.failed_rooms += reason->code == WIRE_CODE(ROOM_FAILED);
     if (reason->code == WIRE_CODE(ROOM_FAILED))
         log_line(self->host.log, LOG_ERROR, "room %s: %s", name.text, reason->message);
-    else if (!self->stopping)
+    else if (!self->stopping && !ended->loss)
         log_line(self->host.log, LOG_INFO, "room %s: closed", name.text);
 }
 
@@ -163,7 +168,7 @@ void hub_finish_room(hub *self, hosted_room *ended)
     hosted_room_unlist(ended);
     if (ended->subscription)
         self->upstream->forget_room(ended);
-    if (room_tape_wants_name(ended->tape) && !self->stopping)
+    if (room_tape_wants_name(ended->tape) && !self->stopping && !ended->loss)
         stranded_add(self, ended->name, room_end_reason(ended->room)->message);
     for (mail *each = mail_pop(&ended->last_answers); each; each = mail_pop(&ended->last_answers))
         posting_on_answer((room_request *)each);
@@ -179,6 +184,7 @@ static void on_room_ended(hub *self, hosted_room *ended)
         return;
     }
     ended->has_ended = true;
+    departure_forget_room(ended);
     room_tape_end(ended->tape, room_end_reason(ended->room));
     hub_finish_room(self, ended);
 }
@@ -202,7 +208,7 @@ bool hub_has_mail(hub *self)
     return has_mail;
 }
 
-void hub_flush(hub *self)
+static void deliver_mail(hub *self)
 {
     mail_queue arrived = STAILQ_HEAD_INITIALIZER(arrived);
     uv_mutex_lock(&self->outbox_lock);
@@ -216,7 +222,10 @@ void hub_flush(hub *self)
             pass_gate(from, (room_request *)each);
             break;
         case MAIL_PARCEL:
-            output_deliver((parcel *)each);
+            if (from->loss && !from->has_moved)
+                parcel_destroy((parcel *)each);
+            else
+                output_deliver((parcel *)each);
             break;
         case MAIL_TAPE:
             room_tape_write(from->tape, (tape_mail *)each);
@@ -224,12 +233,22 @@ void hub_flush(hub *self)
         case MAIL_READING:
             replay_read(from, (reading_mail *)each);
             break;
+        case MAIL_FROZEN:
+            departure_on_frozen(from);
+            break;
         case MAIL_ROOM_ENDED:
             on_room_ended(self, hosted_room_that_ended(each));
             break;
         }
     }
+}
+
+void hub_flush(hub *self)
+{
+    if (!cluster_is_in_doubt(self))
+        deliver_mail(self);
     storage_flush(self);
+    drain_advance(self);
     while (!STAILQ_EMPTY(&self->touched)) {
         connection *first = STAILQ_FIRST(&self->touched);
         STAILQ_REMOVE_HEAD(&self->touched, touched_link);
@@ -298,6 +317,7 @@ void hub_stop(hub *self)
     self->stopping = true;
     // A last try at the removals that have failed.
     storage_sweep(self);
+    arrivals_stop(self);
     for (connection *each = LIST_FIRST(&self->connections); each; each = LIST_NEXT(each, hub_link))
         connection_end(each, &shutting_down);
     for (size_t i = 0; i < self->rooms.count; i++)

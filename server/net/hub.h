@@ -63,6 +63,15 @@ void hub_join_cluster(hub *self, struct registry *joined, uint32_t threads, uint
 /// Once it has its store and its templates: starts the registry.
 void hub_start_cluster(hub *self);
 
+/// For a node of a cluster, before it starts: has a room made of the scene whenever the cluster
+/// lacks it at the start, or loses it with its node. `source` names the scene, and must last.
+bool hub_add_standing_room(hub *self, const char *name, const char *source,
+                           const Orrery__V1__Scene *scene, wire_error *error);
+
+/// Moves its rooms to other nodes, as far as it can, and calls `done`: at once if it has no
+/// cluster. Stop it then.
+void hub_leave_cluster(hub *self, void (*done)(void *user), void *user);
+
 /// Whether it takes new work.
 bool hub_check_serving(const hub *self, wire_error *error);
 

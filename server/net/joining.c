@@ -7,12 +7,12 @@
 
 #include "net/connection.h"
 #include "net/lobby.h"
+#include "net/redirect.h"
 
 /// Each new attempt means that a room filled or closed within a turn, so two are already rare.
 #define MAX_ATTEMPTS 16
 /// A join with snapshots counts as one more command for each so many bodies in its keyframe.
 #define BODIES_PER_COMMAND 64
-#define COMMANDS_PER_BUILD 100
 
 static void send_to(hosted_room *found, room_request *request)
 {
@@ -40,38 +40,34 @@ static hosted_room *find_in_pool(const room_template *source, const room_request
     return oldest;
 }
 
-static room_build *find_build(const hub *owner, const room_template *source,
-                              const Orrery__V1__Join *wanted)
+static room_build *find_build(const hub *owner, const room_template *source, const char *name,
+                              Orrery__V1__Role role)
 {
     for (room_build *each = LIST_FIRST(&owner->builds); each; each = LIST_NEXT(each, link)) {
-        const bool has_seat = wanted->role != ROLE_PLAYER || source->capacity == 0 ||
-                              each->player_count < source->capacity;
-        if (each->origin.source == source && (wanted->room ? strcmp(each->name, wanted->room) == 0
-                                                           : each->origin.is_pooled && has_seat))
+        const bool has_seat =
+            role != ROLE_PLAYER || source->capacity == 0 || each->player_count < source->capacity;
+        if (each->origin.source == source &&
+            (name ? strcmp(each->name, name) == 0 : each->origin.is_pooled && has_seat))
             return each;
     }
     return NULL;
 }
 
-static bool await_build(connection *sender, room_template *source, room_request *request)
+room_build *joining_await_build(room_request *request, room_template *source, const char *name)
 {
-    const Orrery__V1__Join *wanted = request->message->join;
-    room_build *build = find_build(sender->hub, source, wanted);
+    connection *sender = request->client;
+    const Orrery__V1__Role role = request->message->join->role;
+    room_build *build = find_build(sender->hub, source, name, role);
     if (!build) {
-        const access_actor maker = access_actor_for(&sender->identity, wanted->role);
-        build = templates_start_build(sender->hub, source, wanted->room, &maker, &request->error);
+        const access_actor maker = access_actor_for(&sender->identity, role);
+        build = templates_start_build(sender->hub, source, name, &maker, &request->error);
         if (!build)
-            return false;
+            return NULL;
         requests_add_debt(sender, COMMANDS_PER_BUILD);
     }
-    build->player_count += wanted->role == ROLE_PLAYER;
+    build->player_count += role == ROLE_PLAYER;
     STAILQ_INSERT_TAIL(&build->joins, &request->mail, link);
-    return true;
-}
-
-static bool may_make_room(const Orrery__V1__Join *wanted)
-{
-    return wanted->template_ && !wanted->seat;
+    return build;
 }
 
 static bool place(room_request *request)
@@ -81,7 +77,9 @@ static bool place(room_request *request)
     wire_error *error = &request->error;
     if (sender->hub->upstream)
         return sender->hub->upstream->place_join(sender->hub->upstream, request);
-    if (!may_make_room(wanted)) {
+    if (lobby_looks_elsewhere(sender->hub, wanted->room))
+        return redirect_look_up(request);
+    if (!joining_may_make_room(wanted)) {
         hosted_room *found = lobby_find_room(sender->hub, &sender->identity, wanted->room, error);
         if (found)
             send_to(found, request);
@@ -93,7 +91,7 @@ static bool place(room_request *request)
     hosted_room *found = wanted->room ? directory_find(&sender->hub->rooms, wanted->room)
                                       : find_in_pool(source, request);
     if (!found)
-        return await_build(sender, source, request);
+        return joining_await_build(request, source, wanted->room) != NULL;
     if (!access_check_room(&sender->identity, found->name, hosted_room_template(found), error))
         return false;
     send_to(found, request);
@@ -141,13 +139,29 @@ bool joining_start(connection *self, received *message, wire_error *error)
     return true;
 }
 
+void joining_start_over(room_request *request)
+{
+    if (++request->dues.attempts < MAX_ATTEMPTS) {
+        place_or_refuse(request);
+        return;
+    }
+    request->refused = true;
+    wire_fail(&request->error, WIRE_CODE(UNAVAILABLE), "the room keeps changing nodes; try again");
+    posting_reply(request);
+}
+
 bool joining_try_again(room_request *answered)
 {
     const Orrery__V1__Join *wanted = answered->message->join;
+    if (answered->refused && answered->error.code == WIRE_CODE(MOVED) &&
+        !answered->error.redirect) {
+        joining_start_over(answered);
+        return true;
+    }
     // A relay may just have let go of a room that its origin still has.
     const bool may_open = ((connection *)answered->client)->hub->upstream
                               ? answered->error.code == WIRE_CODE(ROOM_CLOSED)
-                              : may_make_room(wanted);
+                              : joining_may_make_room(wanted);
     if (!answered->refused || !may_open)
         return false;
     const Orrery__V1__ErrorCode code = answered->error.code;
@@ -155,6 +169,9 @@ bool joining_try_again(room_request *answered)
                            (code == WIRE_CODE(ROOM_FULL) && !wanted->room);
     if (!lost_race || ++answered->dues.attempts >= MAX_ATTEMPTS)
         return false;
+    // A cluster would send it there again, until it knows that the room is full.
+    if (code == WIRE_CODE(ROOM_FULL))
+        cluster_report_room(((connection *)answered->client)->joining);
     place_or_refuse(answered);
     return true;
 }

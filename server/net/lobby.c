@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "net/placing.h"
 #include "net/recordings.h"
 #include "net/replay.h"
 #include "net/stranded.h"
 #include "rules/rules.h"
+#include "wire/decode.h"
 #include "wire/json.h"
 
 /// Listing this many rooms counts as one more command.
@@ -19,11 +21,18 @@
 /// What a refusal calls a scene file that a client has sent.
 #define FILE_SOURCE "scene"
 
+static uint64_t listing_cost(const hub *owner)
+{
+    const size_t count = owner->cluster.registry ? owner->cluster.listed_count : owner->rooms.count;
+    const uint64_t cost = 1 + count / ROOMS_LISTED_PER_COMMAND;
+    return cost < owner->limits.max_command_burst ? cost : owner->limits.max_command_burst;
+}
+
 uint64_t lobby_cost(const hub *owner, const Orrery__V1__ClientMessage *request)
 {
     switch (request->request_case) {
     case ORRERY__V1__CLIENT_MESSAGE__REQUEST_LIST_ROOMS:
-        return 1 + owner->rooms.count / ROOMS_LISTED_PER_COMMAND;
+        return listing_cost(owner);
     case ORRERY__V1__CLIENT_MESSAGE__REQUEST_LIST_RECORDINGS:
     case ORRERY__V1__CLIENT_MESSAGE__REQUEST_DELETE_RECORDING:
         return owner->limits.max_command_burst < COMMANDS_PER_READING ? 1 : COMMANDS_PER_READING;
@@ -42,6 +51,7 @@ typedef struct creation {
     world_settings settings;
     room_plan plan;
     world_warnings warnings;
+    bool is_refused;
     wire_error error;
 } creation;
 
@@ -68,12 +78,21 @@ static world *build_from_file(creation *self)
     return built;
 }
 
+static world *build_from_message(creation *self)
+{
+    room_order *order = &self->order;
+    ProtobufCMessage *scene = (ProtobufCMessage *)order->scene;
+    if (order->is_packed && wire_decode(&orrery__v1__scene__descriptor, order->file, WIRE_STRICT,
+                                        &order->arena, &scene, &self->error) != WIRE_DECODED)
+        return NULL;
+    return rules_create_world((const Orrery__V1__Scene *)scene, &self->settings, &self->error);
+}
+
 static void build_world(chore *building)
 {
     creation *self = (creation *)building;
-    world *built = self->order.scene
-                       ? rules_create_world(self->order.scene, &self->settings, &self->error)
-                       : build_from_file(self);
+    world *built = self->order.scene || self->order.is_packed ? build_from_message(self)
+                                                              : build_from_file(self);
     if (built && room_check_scene(built, self->hub->storage.store != NULL, &self->error)) {
         self->plan = room_plan_for_scene(built);
         self->warnings = world_take_warnings(built);
@@ -133,9 +152,11 @@ static void build_replay(chore *building)
     wire_arena_release(&self->order.arena);
 }
 
-static void finish_creation(void *user, const wire_error *refusal)
+static void report_creation(void *user)
 {
     creation *self = user;
+    const wire_error *refusal = self->is_refused ? &self->error : NULL;
+    self->hub->cluster.creation_count--;
     const room_outcome outcome = {.name = self->name,
                                   .refusal = refusal,
                                   .scene_is_at_fault = !self->plan.world,
@@ -145,17 +166,28 @@ static void finish_creation(void *user, const wire_error *refusal)
     free(self);
 }
 
+static void finish_creation(void *user, const wire_error *refusal)
+{
+    creation *self = user;
+    self->is_refused = refusal != NULL;
+    if (refusal && refusal != &self->error)
+        self->error = *refusal;
+    cluster_catch_up(self->hub, report_creation, self);
+}
+
 static void open_room(chore *building)
 {
     creation *self = (creation *)building;
     room_plan *plan = &self->plan;
     plan->paused = self->order.paused;
+    plan->epoch = self->order.epoch;
     // The name or the last place may have gone to another room meanwhile.
     hosted_room *opened =
         plan->world ? hub_open_planned(self->hub, self->name, plan, &self->error) : NULL;
     if (!opened) {
         hub_discard_world(self->hub, plan->world);
         replay_close(plan->replay);
+        cluster_release(self->hub, self->name, plan->epoch);
     }
     if (opened && plan->is_persistent)
         room_tape_await_start(opened->tape, finish_creation, self);
@@ -163,8 +195,19 @@ static void open_room(chore *building)
         finish_creation(self, opened ? NULL : &self->error);
 }
 
+bool lobby_check_order(const hub *owner, const char *name, wire_error *error)
+{
+    // This node's own limit says nothing of the cluster's.
+    return owner->cluster.registry
+               ? hub_check_serving(owner, error) && directory_check_name(name, error)
+               : hub_check_new_room(owner, name, error);
+}
+
 bool lobby_create_room(hub *owner, const room_order *order, wire_error *error)
 {
+    if (owner->cluster.registry && !order->epoch)
+        return lobby_check_order(owner, order->name, error) &&
+               placing_create_room(owner, order, error);
     const bool reads = order->fork || order->replay;
     if (!hub_check_new_room(owner, order->name, error) ||
         (reads && !storage_check_present(owner, error)))
@@ -177,6 +220,7 @@ bool lobby_create_room(hub *owner, const room_order *order, wire_error *error)
                           .order = *order,
                           .settings = owner->limits.world};
     snprintf(started->name, sizeof started->name, "%s", order->name);
+    owner->cluster.creation_count++;
     if (reads) {
         started->chore.work = order->fork ? build_fork : build_replay;
         storage_start_reading(owner, &started->chore);
@@ -186,7 +230,51 @@ bool lobby_create_room(hub *owner, const room_order *order, wire_error *error)
     return true;
 }
 
+// Closing
+
+typedef struct closing {
+    /// First, since to free this is to free the whole.
+    room_request posted;
+    Orrery__V1__ClientMessage message;
+    Orrery__V1__CloseRoom close;
+    commit_done *done;
+} closing;
+
+static void on_closed(room_request *answered)
+{
+    ((closing *)answered)->done(answered->client, answered->refused ? &answered->error : NULL);
+    room_request_free(answered);
+}
+
+bool lobby_close_room(hosted_room *closed, commit_done *done, void *client, wire_error *error)
+{
+    closing *sent = malloc(sizeof *sent);
+    if (!sent)
+        return fail_for_memory(error);
+    *sent = (closing){.posted = {.mail.kind = MAIL_REQUEST,
+                                 .action = ROOM_CLOSE,
+                                 .client = client,
+                                 .dues.take_back = on_closed,
+                                 .actor = {.user = "", .highest_role = ROLE_ADMIN},
+                                 .message = &sent->message,
+                                 .arrival_ns = hub_now_ns(closed->hub),
+                                 .reply = ORRERY__V1__REPLY__INIT},
+                      .message = ORRERY__V1__CLIENT_MESSAGE__INIT,
+                      .close = ORRERY__V1__CLOSE_ROOM__INIT,
+                      .done = done};
+    sent->message.request_case = ORRERY__V1__CLIENT_MESSAGE__REQUEST_CLOSE_ROOM;
+    sent->message.close_room = &sent->close;
+    hosted_room_post(closed, &sent->posted);
+    return true;
+}
+
 // Finding and listing
+
+bool lobby_looks_elsewhere(const hub *owner, const char *name)
+{
+    return owner->cluster.registry &&
+           !(name && (directory_find(&owner->rooms, name) || stranded_has(owner, name)));
+}
 
 hosted_room *lobby_find_room(const hub *owner, const identity *who, const char *name,
                              wire_error *error)
@@ -228,8 +316,8 @@ static bool list_rooms(const hub *owner, const identity *who, wire_arena *arena,
     return true;
 }
 
-static bool list_templates(const hub *owner, const identity *who, wire_arena *arena,
-                           Orrery__V1__RoomList *list)
+bool lobby_list_templates(const hub *owner, const identity *who, wire_arena *arena,
+                          Orrery__V1__RoomList *list)
 {
     list->templates = wire_arena_allocate(arena, owner->template_count, sizeof *list->templates);
     if (!list->templates)
@@ -244,5 +332,5 @@ bool lobby_list_rooms(const hub *owner, const identity *who, wire_arena *arena,
                       Orrery__V1__RoomList *list)
 {
     *list = (Orrery__V1__RoomList)ORRERY__V1__ROOM_LIST__INIT;
-    return list_rooms(owner, who, arena, list) && list_templates(owner, who, arena, list);
+    return list_rooms(owner, who, arena, list) && lobby_list_templates(owner, who, arena, list);
 }

@@ -18,6 +18,16 @@ bool lobby_finds_stranded(const hub *owner, const identity *who, const char *nam
 bool lobby_list_rooms(const hub *owner, const identity *who, wire_arena *arena,
                       Orrery__V1__RoomList *list);
 
+bool lobby_list_templates(const hub *owner, const identity *who, wire_arena *arena,
+                          Orrery__V1__RoomList *list);
+
+/// Whether the room, if there is one, is for another node of the cluster to answer for.
+bool lobby_looks_elsewhere(const hub *owner, const char *name);
+
+/// For a client that is no connection, and whose right to it has been checked. If this succeeds,
+/// `done` will be called.
+bool lobby_close_room(hosted_room *closed, commit_done *done, void *client, wire_error *error);
+
 typedef struct room_outcome {
     const char *name;
     /// Null if the room has opened and, if it is persistent, is safe.
@@ -37,11 +47,19 @@ typedef struct room_order {
     /// These two must last until `done`. A fork or a replay needs to know who asks.
     wire_bytes file;
     const identity *who;
+    /// Whether `file` is a packed `Scene`, and not JSON.
+    bool is_packed;
+    /// In a cluster: that of the room's claim, once it has one for this node.
+    uint64_t epoch;
     void (*done)(void *client, const room_outcome *outcome);
     void *client;
 } room_order;
 
-/// Builds the room as a chore. If this succeeds, it has taken the arena, and `done` will be called.
+/// What can be refused before a scene is read.
+bool lobby_check_order(const hub *owner, const char *name, wire_error *error);
+
+/// Builds the room as a chore, on the node that suits best. If this succeeds, it has taken the
+/// arena, and `done` will be called.
 bool lobby_create_room(hub *owner, const room_order *order, wire_error *error);
 
 #endif

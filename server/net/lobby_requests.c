@@ -2,8 +2,10 @@
 #include <inttypes.h>
 
 #include "net/connection.h"
+#include "net/drain.h"
 #include "net/lobby.h"
 #include "net/recordings.h"
+#include "net/remote_rooms.h"
 #include "net/stranded.h"
 
 /// What a request counts for while it is with the lobby, so that its connection is not freed.
@@ -45,7 +47,7 @@ static bool create_room(connection *self, received *message, wire_error *error)
                          " (--max-scene-bytes)",
                          message->size, limit_bytes);
     if ((request->scene != NULL) + (request->replay != NULL) + (request->fork != NULL) != 1)
-        return hub_check_new_room(self->hub, request->room, error) &&
+        return lobby_check_order(self->hub, request->room, error) &&
                wire_fail(error, WIRE_CODE(INVALID),
                          "a room needs a scene, a replay or a fork, and only one");
     const room_order order = {.name = request->room,
@@ -65,7 +67,7 @@ static bool create_room(connection *self, received *message, wire_error *error)
     return begin_wait(self, sequence);
 }
 
-static void reply_to_removal(void *client, const wire_error *failure)
+static void reply_plainly(void *client, const wire_error *failure)
 {
     output_send_outcome(client, end_wait(client), failure);
 }
@@ -74,7 +76,10 @@ static bool close_room(connection *self, received *message, wire_error *error)
 {
     const char *name = message->message->close_room->room;
     if (lobby_finds_stranded(self->hub, &self->identity, name))
-        return stranded_close(self->hub, name, reply_to_removal, self, error) &&
+        return stranded_close(self->hub, name, reply_plainly, self, error) &&
+               begin_wait(self, message->message->sequence);
+    if (lobby_looks_elsewhere(self->hub, name))
+        return remote_close_room(self->hub, &self->identity, name, reply_plainly, self, error) &&
                begin_wait(self, message->message->sequence);
     hosted_room *closed = lobby_find_room(self->hub, &self->identity, name, error);
     return closed && (posting_send(self, closed, ROOM_CLOSE, message) || fail_for_memory(error));
@@ -91,8 +96,7 @@ static void reply_about_recordings(void *client, const wire_error *refusal,
     output_send_outcome(client, reply, refusal);
 }
 
-static void reply_with_origins_rooms(void *client, const wire_error *refusal,
-                                     Orrery__V1__RoomList *list)
+static void reply_with_rooms(void *client, const wire_error *refusal, Orrery__V1__RoomList *list)
 {
     Orrery__V1__Reply reply = end_wait(client);
     if (list) {
@@ -107,9 +111,12 @@ static bool list_rooms(connection *self, uint64_t sequence, wire_error *error)
     upstream *relay = self->hub->upstream;
     if (relay) {
         begin_wait(self, sequence);
-        relay->list_rooms(relay, &self->identity, reply_with_origins_rooms, self);
+        relay->list_rooms(relay, &self->identity, reply_with_rooms, self);
         return true;
     }
+    if (self->hub->cluster.registry)
+        return remote_list_rooms(self->hub, &self->identity, NULL, reply_with_rooms, self, error) &&
+               begin_wait(self, sequence);
     wire_arena arena = {.limit_bytes = SIZE_MAX};
     Orrery__V1__RoomList list;
     const bool listed = lobby_list_rooms(self->hub, &self->identity, &arena, &list);
@@ -134,6 +141,9 @@ bool lobby_handle_request(connection *self, received *message, wire_error *error
     case ORRERY__V1__CLIENT_MESSAGE__REQUEST_DELETE_RECORDING:
         return recordings_handle(self->hub, &self->identity, message->message,
                                  reply_about_recordings, self, error) &&
+               begin_wait(self, message->message->sequence);
+    case ORRERY__V1__CLIENT_MESSAGE__REQUEST_DRAIN:
+        return drain_node(self->hub, message->message->drain->node, reply_plainly, self, error) &&
                begin_wait(self, message->message->sequence);
     default:
         return list_rooms(self, message->message->sequence, error);

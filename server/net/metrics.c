@@ -136,6 +136,28 @@ static void write_relay(FILE *out, const upstream *relay)
         relay->snapshot_bytes);
 }
 
+static void write_cluster(FILE *out, const hub_cluster *node)
+{
+    if (!node->registry)
+        return;
+    const registry_standing standing = node->registry->standing(node->registry);
+    put(gauge(out, "orrery_cluster_leased", "1 while this node's lease holds."),
+        standing.is_leased);
+    put(gauge(out, "orrery_cluster_redis_up", "1 while Redis answers."), !standing.is_away);
+    put(gauge(out, "orrery_cluster_draining", "1 while this node takes no rooms."),
+        node->drain.is_on);
+    const family spare =
+        gauge(out, "orrery_cluster_spare_cores", "Tick time that it offers to new rooms.");
+    fprintf(out, "%s %.6f\n", spare.name, seconds(node->load.spare_us * NS_PER_US));
+    const family rooms = counter(out, "orrery_cluster_rooms_total", "Rooms that changed nodes.");
+    put_labelled(rooms, "event", "moved_out", node->meters.moved_out);
+    put_labelled(rooms, "event", "moved_in", node->meters.moved_in);
+    put_labelled(rooms, "event", "taken_over", node->meters.taken_over);
+    put_labelled(rooms, "event", "lost", node->meters.lost);
+    put(counter(out, "orrery_cluster_failed_moves_total", "Moves after which a room stayed here."),
+        node->meters.failed_moves);
+}
+
 static void put_by_port(family to, uint64_t tcp, uint64_t http)
 {
     put_labelled(to, "listener", "tcp", tcp);
@@ -194,6 +216,7 @@ static void on_scrape(void *user, http_request *request)
         write_ticks(draft.out, &self->hub->meters);
         write_storage(draft.out, self->hub);
         write_relay(draft.out, self->hub->upstream);
+        write_cluster(draft.out, &self->hub->cluster);
         write_traffic(draft.out, self);
         write_refusals(draft.out, &self->hub->meters);
         write_process(draft.out, self);

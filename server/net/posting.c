@@ -87,10 +87,16 @@ void posting_reply(room_request *request)
     connection_touch(self);
 
     Orrery__V1__RoomInfo info;
-    if (request->action == ROOM_JOIN && !request->refused)
+    hosted_room *entered_or_left = request->action == ROOM_LEAVE ? self->room : NULL;
+    if (request->action == ROOM_JOIN && !request->refused) {
         enter_room(self, request, &info);
+        entered_or_left = self->room;
+    }
     if (request->action == ROOM_LEAVE)
         exit_room(self);
+    // The seats of a pooled room are matched across a cluster.
+    if (entered_or_left && entered_or_left->origin.is_pooled)
+        cluster_report_room(entered_or_left);
 
     Orrery__V1__Reply reply = request->reply;
     reply.has_tick = request->action != ROOM_JOIN || self->joining;
@@ -147,6 +153,8 @@ void posting_on_room_closed(connection *self, char *name, const wire_error *reas
 {
     exit_room(self);
     connection_touch(self);
+    if (reason->code == WIRE_CODE(MOVED))
+        connection_end(self, reason);
     // A client that is on its way out, as all are when the server stops, hears only its goodbye.
     if (self->phase != CONNECTION_OPEN)
         return;

@@ -101,6 +101,7 @@ static bool route(connection *self, received *message, wire_error *error)
     case REQUEST(LIST_ROOMS):
     case REQUEST(LIST_RECORDINGS):
     case REQUEST(DELETE_RECORDING):
+    case REQUEST(DRAIN):
         return charge(self, lobby_cost(self->hub, request), error) &&
                lobby_handle_request(self, message, error);
     case REQUEST(PING):

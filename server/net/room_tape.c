@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "net/connection.h"
+#include "net/loss.h"
 
 /// After a failure that is the room's own, since each new try costs a checkpoint.
 #define RETRY_NS (2 * NS_PER_S)
@@ -60,6 +61,11 @@ room_tape *room_tape_create(hosted_room *owner, bool is_persistent, const recove
     STAILQ_INIT(&self->commits);
     if (!recovered)
         return self;
+    // It served only to bring the room here.
+    if (!is_persistent && !recovered->tape.is_recording) {
+        storage_end_tape(self->hub, recovered->tape.id);
+        return self;
+    }
     self->info = recovered->tape;
     self->head = (tape_head){recovered->tape.id, recovered->tape.next_place};
     if (recovered_room_leaves_tape(recovered))
@@ -84,6 +90,11 @@ static bool has_tape(const room_tape *self)
 bool room_tape_wants_name(const room_tape *self)
 {
     return self && self->is_persistent && !self->was_closed;
+}
+
+bool room_tape_is_whole(const room_tape *self)
+{
+    return self->state == TAPE_SOUND && !self->has_hole;
 }
 
 bool room_tape_has_waiting(const room_tape *self)
@@ -124,6 +135,8 @@ static void break_tape(room_tape *self, const wire_error *cause)
     self->state = TAPE_BROKEN;
     self->breaks++;
     wire_fail(&self->cause, WIRE_CODE(STORAGE), "%s", cause->message);
+    if (self->owner->loss)
+        return;
     hosted_room_lose_storage(self->owner, &self->cause);
     if (self->hub->storage.is_failing)
         return;
@@ -172,6 +185,8 @@ static void on_committed(void *user, const wire_error *failure)
     STAILQ_REMOVE_HEAD(&self->commits, link);
     if (self->latest == finished)
         self->latest = NULL;
+    if (failure && failure->code == WIRE_CODE(MOVED))
+        loss_take(self->owner, NULL);
     self->has_hole = failure || (self->has_hole && !finished->stands_alone);
     if (failure && finished->breaks_before == self->breaks)
         break_tape(self, failure);
@@ -199,8 +214,13 @@ static void submit(room_tape *self, store_batch *batch, bool stands_alone)
                              .is_awaited = !batch || batch->is_awaited,
                              .stands_alone = stands_alone};
     STAILQ_INIT(&started->waiting);
+    const hosted_room *owner = self->owner;
+    // No other node writes the tape of a room that is not persistent, unless it is handed over.
+    if (batch && self->is_persistent)
+        store_batch_fence(batch, owner->name, owner->epoch);
     if (batch ? storage_submit(self->hub, batch, on_committed, started, &error)
-              : storage_remove_room(self->hub, self->owner->name, on_committed, started, &error)) {
+              : storage_remove_room(self->hub, owner->name, owner->epoch, on_committed, started,
+                                    &error)) {
         STAILQ_INSERT_TAIL(&self->commits, started, link);
         self->latest = started;
     } else {
@@ -255,6 +275,10 @@ static void append(room_tape *self, tape_mail *sent, bool opens)
 
 void room_tape_write(room_tape *self, tape_mail *sent)
 {
+    if (self->owner->loss) {
+        tape_mail_destroy(sent);
+        return;
+    }
     const bool is_new = strcmp(sent->tape.text, self->info.id.text) != 0;
     if (is_new)
         change_tape(self, sent);
@@ -290,7 +314,7 @@ void room_tape_end(room_tape *self, const wire_error *reason)
         report_start(self, false);
     }
     self->was_closed = reason->code == WIRE_CODE(ROOM_CLOSED);
-    if (!self->is_persistent) {
+    if (!self->is_persistent || self->owner->loss) {
         leave_tape(self);
     } else if (self->was_closed) {
         self->state = TAPE_SOUND;

@@ -21,6 +21,9 @@ void room_tape_destroy(room_tape *self);
 /// Whether it is of a persistent room that has not been closed.
 bool room_tape_wants_name(const room_tape *self);
 
+/// Whether no mail has been lost, of all whose commits have finished.
+bool room_tape_is_whole(const room_tape *self);
+
 /// For a new persistent room, before its first mail: `done` hears whether that is safe.
 void room_tape_await_start(room_tape *self, commit_done *done, void *user);
 

@@ -2,6 +2,7 @@
 #include "net/storage.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "net/hosted_room.h"
 #include "net/stranded.h"
@@ -22,8 +23,8 @@ typedef struct commit {
 
 bool storage_check_present(const hub *self, wire_error *error)
 {
-    return self->storage.store ||
-           wire_fail(error, WIRE_CODE(UNSUPPORTED), "this server has no storage (--data)");
+    return self->storage.store || wire_fail(error, WIRE_CODE(UNSUPPORTED),
+                                            "this server has no storage (--data or --redis)");
 }
 
 bool storage_check_health(const hub *self, wire_error *error)
@@ -141,92 +142,105 @@ void storage_flush(hub *self)
     }
 }
 
-// Errands: what must happen in the end, though its room has moved on or is gone
+// Duties: what must happen in the end, though its room has moved on or is gone
 
-typedef struct errand {
-    SLIST_ENTRY(errand) link;
+typedef struct duty {
+    SLIST_ENTRY(duty) link;
     hub *hub;
     /// The room to remove or, if this is empty, the tape to end.
     char room[MAX_ROOM_NAME_BYTES + 1];
+    uint64_t epoch;
     tape_id tape;
     /// For the first try. May be null.
     commit_done *done;
     void *user;
-} errand;
+} duty;
 
-static void put_off(hub *self, errand *failed)
+static void put_off(hub *self, duty *failed)
 {
     failed->done = NULL;
-    SLIST_INSERT_HEAD(&self->storage.errands, failed, link);
+    SLIST_INSERT_HEAD(&self->storage.duties, failed, link);
 }
 
-static void on_errand_tried(void *user, const wire_error *failure)
+static void on_duty_tried(void *user, const wire_error *failure)
 {
-    errand *tried = user;
+    duty *tried = user;
+    const bool is_over = !failure || failure->code == WIRE_CODE(MOVED);
+    if (is_over && *tried->room)
+        cluster_release(tried->hub, tried->room, tried->epoch);
     if (tried->done)
         tried->done(tried->user, failure);
-    if (failure)
+    if (!is_over)
         put_off(tried->hub, tried);
     else
         free(tried);
 }
 
-static bool try_errand(hub *self, errand *tried, wire_error *error)
+static bool try_duty(hub *self, duty *tried, wire_error *error)
 {
     store_batch batch = {.is_awaited = true};
+    store_batch_fence(&batch, tried->room, tried->epoch);
     if (*tried->room)
         store_batch_remove_room(&batch, tried->room);
     else
         store_batch_end_tape(&batch, tried->tape);
-    if (storage_submit(self, &batch, on_errand_tried, tried, error))
+    if (storage_submit(self, &batch, on_duty_tried, tried, error))
         return true;
     put_off(self, tried);
     return false;
 }
 
-static bool start_errand(hub *self, const errand *wanted, wire_error *error)
+static bool start_duty(hub *self, const duty *wanted, wire_error *error)
 {
-    errand *started = malloc(sizeof *started);
+    duty *started = malloc(sizeof *started);
     if (!started)
         return fail_for_memory(error);
     *started = *wanted;
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it comes back to `on_errand_tried`.
-    return try_errand(self, started, error);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it comes back to `on_duty_tried`.
+    return try_duty(self, started, error);
 }
 
 void storage_end_tape(hub *self, tape_id tape)
 {
     // With no memory for this, the tape ends when the store is next opened.
     wire_error error;
-    start_errand(self, &(errand){.hub = self, .tape = tape}, &error);
+    start_duty(self, &(duty){.hub = self, .tape = tape}, &error);
 }
 
-bool storage_remove_room(hub *self, const char *name, commit_done *done, void *user,
+bool storage_remove_room(hub *self, const char *name, uint64_t epoch, commit_done *done, void *user,
                          wire_error *error)
 {
-    errand removal = {.hub = self, .done = done, .user = user};
+    duty removal = {.hub = self, .epoch = epoch, .done = done, .user = user};
     snprintf(removal.room, sizeof removal.room, "%s", name);
-    return start_errand(self, &removal, error);
+    return start_duty(self, &removal, error);
+}
+
+bool storage_is_to_remove(const hub *self, const char *name)
+{
+    const duty *each = SLIST_FIRST(&self->storage.duties);
+    while (each && strcmp(each->room, name) != 0)
+        each = SLIST_NEXT(each, link);
+    return each != NULL;
 }
 
 /// A new persistent room replaces what is stored under its name, and must not be removed for it.
-static bool is_superseded(const hub *self, const errand *waiting)
+static bool is_superseded(const hub *self, const duty *waiting)
 {
     const hosted_room *heir = directory_find(&self->rooms, waiting->room);
     return (heir && room_tape_wants_name(heir->tape)) || stranded_has(self, waiting->room);
 }
 
-static void retry_errands(hub *self)
+static void retry_duties(hub *self)
 {
-    errand *each = SLIST_FIRST(&self->storage.errands);
-    SLIST_INIT(&self->storage.errands);
-    for (errand *next = NULL; each; each = next) {
+    duty *each = SLIST_FIRST(&self->storage.duties);
+    SLIST_INIT(&self->storage.duties);
+    for (duty *next = NULL; each; each = next) {
         next = SLIST_NEXT(each, link);
         wire_error error;
         if (is_superseded(self, each))
             free(each);
         else
-            try_errand(self, each, &error);
+            try_duty(self, each, &error);
     }
 }
 
@@ -259,13 +273,13 @@ void storage_sweep(hub *self)
     update_health(self);
     if (self->storage.is_failing)
         return;
-    retry_errands(self);
+    retry_duties(self);
     review_rooms(self);
 }
 
 void storage_release(hub *self)
 {
-    for (errand *each = SLIST_FIRST(&self->storage.errands), *next = NULL; each; each = next) {
+    for (duty *each = SLIST_FIRST(&self->storage.duties), *next = NULL; each; each = next) {
         next = SLIST_NEXT(each, link);
         if (*each->room && !is_superseded(self, each))
             log_line(self->host.log, LOG_WARNING,

@@ -22,7 +22,7 @@ typedef struct hub_storage {
     /// Guarded by the hub's `outbox_lock`.
     commit_queue finished;
     /// Ends and removals that have failed, and are to be tried again.
-    SLIST_HEAD(, errand) errands;
+    SLIST_HEAD(, duty) duties;
     /// The names of the stored rooms that are not running. It owns them, and has no rooms.
     directory stranded;
 } hub_storage;
@@ -44,9 +44,12 @@ bool storage_submit(hub *self, store_batch *batch, commit_done *done, void *user
 void storage_end_tape(hub *self, tape_id tape);
 
 /// The same, unless another persistent room takes the name first. As `storage_submit` for the
-/// first try.
-bool storage_remove_room(hub *self, const char *name, commit_done *done, void *user,
+/// first try. In a cluster, it then frees the name that the room has under `epoch`.
+bool storage_remove_room(hub *self, const char *name, uint64_t epoch, commit_done *done, void *user,
                          wire_error *error);
+
+/// Whether such a removal has failed, and is to be tried again.
+bool storage_is_to_remove(const hub *self, const char *name);
 
 /// Starts a chore that reads the store, once all that has been submitted can be read.
 void storage_start_reading(hub *self, chore *reading);

@@ -30,6 +30,7 @@ bool stranded_add(hub *self, const char *name, const char *cause)
     memcpy(kept, name, name_size);
     memcpy(kept + name_size, cause, cause_size);
     stranded_remove(self, name);
+    cluster_report_stranded(self, name);
     if (directory_add(&self->storage.stranded, (directory_entry){.name = kept}))
         return true;
     free(kept);
@@ -49,6 +50,7 @@ void stranded_remove(hub *self, const char *name)
 typedef struct closing {
     hub *hub;
     char name[MAX_ROOM_NAME_BYTES + 1];
+    uint64_t epoch;
     commit_done *done;
     void *user;
 } closing;
@@ -58,6 +60,7 @@ static void on_removed(void *user, const wire_error *failure)
     closing *self = user;
     if (!failure) {
         stranded_remove(self->hub, self->name);
+        cluster_release(self->hub, self->name, self->epoch);
         log_line(self->hub->host.log, LOG_INFO, "room %s: closed", wire_quote(self->name).text);
     }
     self->done(self->user, failure);
@@ -69,9 +72,11 @@ bool stranded_close(hub *self, const char *name, commit_done *done, void *user, 
     closing *started = malloc(sizeof *started);
     if (!started)
         return fail_for_memory(error);
-    *started = (closing){.hub = self, .done = done, .user = user};
+    *started =
+        (closing){.hub = self, .epoch = cluster_epoch_of(self, name), .done = done, .user = user};
     snprintf(started->name, sizeof started->name, "%s", name);
     store_batch batch = {.is_awaited = true};
+    store_batch_fence(&batch, name, started->epoch);
     store_batch_remove_room(&batch, name);
     if (storage_submit(self, &batch, on_removed, started, error))
         return true;

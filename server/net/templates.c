@@ -41,8 +41,14 @@ static bool check_name(const hub *self, const char *name, wire_error *error)
                      wire_quote(name).text);
 }
 
-/// Returns null if memory is out.
-static Orrery__V1__Scene *copy_scene(const Orrery__V1__Scene *scene)
+room_origin templates_find_origin(const hub *self, const char *template_name, bool is_pooled)
+{
+    wire_error error;
+    room_template *source = template_name ? templates_find(self, template_name, &error) : NULL;
+    return (room_origin){.source = source, .is_pooled = source && is_pooled};
+}
+
+Orrery__V1__Scene *templates_copy_scene(const Orrery__V1__Scene *scene)
 {
     uint8_t *packed = malloc(orrery__v1__scene__get_packed_size(scene) + 1);
     if (!packed)
@@ -66,28 +72,36 @@ static void insert_in_order(hub *self, room_template *added)
     self->template_count++;
 }
 
-bool hub_add_template(hub *self, const char *name, const Orrery__V1__Scene *scene,
-                      wire_error *error)
+bool templates_try_scene(const hub *self, const char *kind, const char *name,
+                         const Orrery__V1__Scene *scene, uint32_t *capacity, wire_error *error)
 {
-    if (!check_name(self, name, error))
-        return false;
     world *trial = rules_create_world(scene, &self->limits.world, error);
     if (!trial || !room_check_scene(trial, self->storage.store != NULL, error)) {
         world_destroy(trial);
         return false;
     }
-    const uint32_t capacity = world_player_terms(trial)->capacity;
+    if (capacity)
+        *capacity = world_player_terms(trial)->capacity;
     world_warnings warnings = world_take_warnings(trial);
     for (size_t i = 0; i < warnings.count; i++)
-        log_line(self->host.log, LOG_WARNING, "template %s: %s", wire_quote(name).text,
+        log_line(self->host.log, LOG_WARNING, "%s %s: %s", kind, wire_quote(name).text,
                  warnings.lines[i]);
     world_warnings_release(&warnings);
     world_destroy(trial);
+    return true;
+}
 
+bool hub_add_template(hub *self, const char *name, const Orrery__V1__Scene *scene,
+                      wire_error *error)
+{
+    uint32_t capacity = 0;
+    if (!check_name(self, name, error) ||
+        !templates_try_scene(self, "template", name, scene, &capacity, error))
+        return false;
     const size_t name_size = strlen(name) + 1;
     room_template *added = calloc(1, sizeof *added + name_size);
     if (added)
-        added->scene = copy_scene(scene);
+        added->scene = templates_copy_scene(scene);
     if (!added || !added->scene) {
         free(added);
         return fail_for_memory(error);
@@ -127,8 +141,11 @@ static void finish_build(chore *building)
     if (self->world) {
         room_plan plan = room_plan_for_scene(self->world);
         plan.origin = self->origin;
+        plan.epoch = self->epoch;
         opened = hub_open_planned(owner, self->name, &plan, &self->error);
     }
+    if (!opened)
+        cluster_release(owner, self->name, self->epoch);
     for (mail *each = mail_pop(&self->joins); each; each = mail_pop(&self->joins))
         joining_after_build((room_request *)each, opened, &self->error);
     if (!opened)
@@ -154,7 +171,7 @@ static void choose_name(const hub *self, room_template *source, char *name, size
     while (directory_find(&self->rooms, name) || stranded_has(self, name));
 }
 
-static bool check_maker(const hub *self, const access_actor *maker, wire_error *error)
+bool templates_check_maker(const hub *self, const access_actor *maker, wire_error *error)
 {
     if (maker->role == ROLE_SPECTATOR)
         return wire_fail(error, WIRE_CODE(NO_SUCH_ROOM),
@@ -169,7 +186,7 @@ static bool check_maker(const hub *self, const access_actor *maker, wire_error *
 room_build *templates_start_build(hub *self, room_template *source, const char *name,
                                   const access_actor *maker, wire_error *error)
 {
-    if (!check_maker(self, maker, error))
+    if (!templates_check_maker(self, maker, error))
         return NULL;
     room_build *started = malloc(sizeof *started);
     if (!started) {

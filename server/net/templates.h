@@ -4,6 +4,9 @@
 
 #include "net/hub_state.h"
 
+/// What a join that has a room made counts for towards its client's rate.
+#define COMMANDS_PER_BUILD 100
+
 typedef struct room_template {
     LIST_ENTRY(room_template) link;
     /// It never changes, so chores may read it.
@@ -31,6 +34,8 @@ typedef struct room_build {
     hub *hub;
     room_origin origin;
     char name[MAX_ROOM_NAME_BYTES + 1];
+    /// In a cluster: of its claim.
+    uint64_t epoch;
     mail_queue joins;
     uint32_t player_count;
     /// The chore's, until it is done.
@@ -40,6 +45,20 @@ typedef struct room_build {
 
 /// Returns null, with NO_SUCH_TEMPLATE, if there is none.
 room_template *templates_find(const hub *self, const char *name, wire_error *error);
+
+/// Whether this one's join may make a room.
+bool templates_check_maker(const hub *self, const access_actor *maker, wire_error *error);
+
+/// What a stored room was made from, as far as this server has it.
+room_origin templates_find_origin(const hub *self, const char *template_name, bool is_pooled);
+
+/// Builds the scene once, to check it, and logs its warnings as those of the `kind` of that name.
+/// `capacity` may be null.
+bool templates_try_scene(const hub *self, const char *kind, const char *name,
+                         const Orrery__V1__Scene *scene, uint32_t *capacity, wire_error *error);
+
+/// Returns null if memory is out. Free it with `orrery__v1__scene__free_unpacked`.
+Orrery__V1__Scene *templates_copy_scene(const Orrery__V1__Scene *scene);
 
 /// With no `name`, the room is for the pool. Returns null if a limit forbids it.
 room_build *templates_start_build(hub *self, room_template *source, const char *name,

@@ -20,6 +20,7 @@ typedef enum mail_kind {
     MAIL_PARCEL,     ///< A `parcel`.
     MAIL_TAPE,       ///< A `tape_mail`.
     MAIL_READING,    ///< A `reading_mail`.
+    MAIL_FROZEN,     ///< Follows the turn in which it was to freeze. Its host sends this.
     MAIL_ROOM_ENDED, ///< Follows all else from a room. Its host sends this.
 } mail_kind;
 
@@ -121,7 +122,8 @@ typedef struct room_request {
     Orrery__V1__Reply reply;
     wire_arena answer_arena;
     world_warnings warnings;
-    /// It is a command for a future tick. Its answer comes then, on a request of the room's making.
+    /// It gets no reply now. A command for a future tick is answered then, on a request of the
+    /// room's making, and one for a room that has moved is answered there.
     bool is_held;
     /// Its reply must wait until every `tape_mail` that the room has sent before it is safe.
     bool awaits_storage;

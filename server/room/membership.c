@@ -9,8 +9,6 @@
 
 /// For a room that was made from a template, and whose scene does not say.
 #define DEFAULT_CLOSE_WHEN_EMPTY_S 10.0
-/// Whatever its scene says, a new room waits this long for its first player.
-#define SHORTEST_FIRST_WAIT_NS NS_PER_S
 /// A longer time is as good as never, and would not fit in nanoseconds.
 #define LONGEST_WAIT_S 1e9
 // Each member is told when a player comes or goes, so one player must not do so without end.
@@ -38,15 +36,15 @@ static double close_when_empty_s(const room *self)
 
 void membership_start(room *self, uint64_t now_ns)
 {
-    self->closing_ns = time_after(now_ns, close_when_empty_s(self));
-    if (self->closing_ns < now_ns + SHORTEST_FIRST_WAIT_NS)
-        self->closing_ns = now_ns + SHORTEST_FIRST_WAIT_NS;
+    const uint64_t soonest_ns = now_ns + room_first_wait_ns(self);
+    self->closing_ns = room_max(time_after(now_ns, close_when_empty_s(self)), soonest_ns);
     // Only a recovered room has seats already.
     if (self->seating.player_count > 0)
         self->closing_ns = UINT64_MAX;
     self->roster_revision = self->seating.player_count;
     for (seat *each = TAILQ_FIRST(&self->seating.kept); each; each = TAILQ_NEXT(each, kept_link))
-        each->expiry_ns = room_max(time_after(now_ns, self->terms->grace_s), 1);
+        each->expiry_ns = room_max(time_after(now_ns, self->terms->grace_s),
+                                   self->settings.has_arrived ? soonest_ns : 1);
 }
 
 // The roster

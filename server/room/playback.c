@@ -2,14 +2,13 @@
 #include <string.h>
 
 #include "room/playback_private.h"
+#include "room/stored_seats.h"
 
 /// A seek decodes up to a piece and sends everyone a keyframe, so those of a scrub bar are gathered
 /// for this long.
 #define SEEK_PERIOD_NS (NS_PER_S / 30)
 /// How often a live recording is looked at. The store gathers its writes for as long.
 #define POLL_PERIOD_NS NS_PER_S
-/// Whatever was asked, a new room waits this long for its first member.
-#define SHORTEST_FIRST_WAIT_NS NS_PER_S
 /// A longer time is as good as never, and would not fit in nanoseconds.
 #define LONGEST_WAIT_S 1e9
 /// Decades at any rate, and far from overflowing when it is counted in parts.
@@ -37,17 +36,27 @@ bool playback_start(room *self, playback_plan *plan, uint64_t now_ns)
         .recording = plan->recording,
         .head = {reader, self->settings.warn, self->settings.user, .span = plan->first->span},
         .told = ORRERY__V1__PLAYBACK__INIT,
-        .speed = 1,
+        .speed = plan->speed > 0 ? plan->speed : 1,
         .room_tick = world_tick(self->world),
         .seek = SEEK_READING,
         .sought_tick = plan->first->where,
         .arrived = plan->first,
         .empty_wait_ns = wait_ns,
-        .closing_ns = time_after(now_ns, room_max(wait_ns, SHORTEST_FIRST_WAIT_NS))};
+        .closing_ns = time_after(now_ns, room_max(wait_ns, room_first_wait_ns(self)))};
     plan->first = NULL;
     self->playback = made;
     self->audience.playback = &made->told;
     return true;
+}
+
+bool playback_hand_over(const room *self, room_handover *handover)
+{
+    const uint64_t wait_ns = self->playback->empty_wait_ns;
+    handover->tape = self->playback->recording;
+    handover->close_when_empty_s = wait_ns == UINT64_MAX ? -1 : (double)wait_ns / (double)NS_PER_S;
+    message_run seats = {0};
+    stored_seats_save(&seats, self);
+    return message_run_take(&seats, &handover->seats);
 }
 
 void playback_release(room *self)

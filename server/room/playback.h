@@ -10,6 +10,9 @@ typedef struct room_playback room_playback;
 /// Takes the plan's reading if it succeeds. Returns false if memory is out.
 bool playback_start(room *self, playback_plan *plan, uint64_t now_ns);
 
+/// Returns false if memory is out.
+bool playback_hand_over(const room *self, room_handover *handover);
+
 /// Accepts a room that is no replay.
 void playback_release(room *self);
 

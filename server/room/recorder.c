@@ -308,6 +308,46 @@ uint64_t recorder_due_ns(const room *self)
                     tape->frames ? frames_writer_due_ns(tape->frames) : UINT64_MAX);
 }
 
+// Moving
+
+/// The recorder stays off, so that it has nothing to undo if the room goes on here.
+static bool hand_over_on_new_tape(room *self, tape_id *used, mail_queue *outbox)
+{
+    piece_part known = {0};
+    piece *pieces = room_checkpoint_make(self, 0, false, &known);
+    free(known.data);
+    tape_mail *sent = pieces ? malloc(sizeof *sent) : NULL;
+    if (!sent) {
+        piece_destroy(pieces);
+        return false;
+    }
+    *used = self->settings.make_tape_id(self->settings.user);
+    *sent = (tape_mail){.mail.kind = MAIL_TAPE,
+                        .tape = *used,
+                        .tick_rate = self->clock.tick_rate,
+                        .has_checkpoint = true,
+                        .pieces = pieces};
+    STAILQ_INSERT_TAIL(outbox, &sent->mail, link);
+    return true;
+}
+
+bool recorder_hand_over(room *self, tape_id *used, mail_queue *outbox)
+{
+    recorder *tape = &self->recorder;
+    if (tape->state == RECORDER_OFF)
+        return hand_over_on_new_tape(self, used, outbox);
+    if (!is_gathering(self))
+        return false;
+    *used = tape->tape;
+    write_journal(self, world_tick(self->world));
+    if (tape->frames)
+        append(tape, frames_writer_flush(tape->frames, false));
+    write_checkpoint(self, false);
+    // The next turn finds this, and fails the room as for any other piece that is lost.
+    tape->is_out_of_memory |= !send(self, false, outbox);
+    return !tape->is_out_of_memory;
+}
+
 // Its life
 
 void recorder_start(room *self)
@@ -321,7 +361,8 @@ void recorder_start(room *self)
 
 void recorder_resume(room *self, const recovered_room *recovered)
 {
-    if ((self->settings.is_recorded && !recovered->tape.is_recording) ||
+    const bool is_persistent = self->settings.is_persistent;
+    if (((self->settings.is_recorded || !is_persistent) && !recovered->tape.is_recording) ||
         recovered_room_leaves_tape(recovered)) {
         recorder_start(self);
         return;
@@ -332,7 +373,8 @@ void recorder_resume(room *self, const recovered_room *recovered)
     tape->number = recovered->next_journal;
     if (!recovered->outcome.is_exact || recovered->outcome.is_damaged) {
         tape->state = RECORDER_MENDING;
-    } else if (recovered->has_redone) {
+    } else if (recovered->has_redone || !is_persistent) {
+        // A tape that no room points at ends, unless its new node soon writes to it.
         tape->state = RECORDER_STARTING;
     } else {
         set_pace(self);

@@ -62,6 +62,10 @@ void recorder_begin_turn(room *self);
 /// Sends the turn's tape mail to `outbox`, which the turn's own mail has yet to follow.
 void recorder_end_turn(room *self, mail_queue *outbox);
 
+/// For a room that freezes: sends a checkpoint, on a tape made for that if it has none. Returns
+/// false if it has lost storage or memory is out.
+bool recorder_hand_over(room *self, tape_id *used, mail_queue *outbox);
+
 /// When it needs a turn, or UINT64_MAX.
 uint64_t recorder_due_ns(const room *self);
 

@@ -6,7 +6,7 @@
 static bool refuse_without_storage(wire_error *error)
 {
     return wire_fail(error, WIRE_CODE(UNSUPPORTED),
-                     "this server has no storage; start it with --data DIR");
+                     "this server has no storage; start it with --data DIR or --redis URL");
 }
 
 bool room_check_scene(const world *simulated, bool has_storage, wire_error *error)

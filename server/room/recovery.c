@@ -202,7 +202,6 @@ room *room_resume(recovered_room *recovered, const room_settings *settings, uint
     room *self = recovered->inside;
     room_settings as_it_was = *settings;
     as_it_was.paused = recovered->paused;
-    as_it_was.is_persistent = true;
     room_start(self, recovered->world, &as_it_was, now_ns);
     recorder_resume(self, recovered);
     recovered->inside = NULL;

@@ -55,9 +55,9 @@ static inline bool recovered_room_leaves_tape(const recovered_room *self)
 bool room_recover(const tape_source *source, recovered_room *out, wire_error *error);
 
 /// As `room_create`, but it cannot fail, and takes `world` and `inside`. Each seat is kept for a
-/// full grace from now. The room is persistent, is paused and recorded as it was, and goes on with
-/// its tape at `tape.next_place`, unless it leaves that. Of those, the settings can only start a
-/// recording, on a new tape.
+/// full grace from now. It is paused and recorded as it was; the settings can only start a
+/// recording, on a new tape. If it is persistent or recorded, it goes on with its tape at
+/// `tape.next_place`, unless it leaves that.
 room *room_resume(recovered_room *recovered, const room_settings *settings, uint64_t now_ns);
 
 /// Releases whatever it still has.

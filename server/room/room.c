@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "room/room_private.h"
+#include "room/stored_seats.h"
 
 /// A room counts as overloaded until it has lost no time for this long.
 #define RECOVERY_NS NS_PER_S
@@ -56,8 +57,12 @@ room *room_create(world *simulated, const room_settings *settings, uint64_t now_
     room *self = room_allocate();
     if (!self)
         return NULL;
+    wire_error error;
+    self->world = simulated;
+    const bool is_seated = !settings->playback || settings->playback->seats.size == 0 ||
+                           stored_seats_apply(self, settings->playback->seats, &error);
     room_start(self, simulated, settings, now_ns);
-    if ((settings->playback && !playback_start(self, settings->playback, now_ns)) ||
+    if (!is_seated || (settings->playback && !playback_start(self, settings->playback, now_ns)) ||
         (settings->relayed && !feed_start(self, settings->relayed, now_ns))) {
         room_destroy(self);
         return NULL;
@@ -143,8 +148,12 @@ static void arrive_at_tick(room *self)
 
 static void take_live_turn(room *self)
 {
+    // A room that ended on reaching a tick has left that tick's commands to its successor.
+    if (held_next_tick(self) <= world_tick(self->world))
+        arrive_at_tick(self);
     // Parked ticks pass first, so that a command applies at the tick that the clock shows.
-    if (!self->paused && world_idle_until(self->world) > world_tick(self->world)) {
+    if (!self->paused && !self->is_frozen &&
+        world_idle_until(self->world) > world_tick(self->world)) {
         world_skip_to(self->world, room_min(tick_clock_tick_at(&self->clock, self->turn_start_ns),
                                             held_next_tick(self)));
         arrive_at_tick(self);
@@ -167,6 +176,8 @@ void room_take_turn(room *self, mail_queue *inbox, orr_workspace *workspace, uin
     self->turn_start_ns = now_ns;
     self->stepped = false;
     STAILQ_CONCAT(&self->backlog, inbox);
+    if (self->is_frozen && !self->ended)
+        return;
     recorder_begin_turn(self);
     if (self->playback)
         playback_take_turn(self);
@@ -223,11 +234,33 @@ static uint64_t end_live_turn(room *self, uint64_t now_ns)
 
 uint64_t room_end_turn(room *self, uint64_t now_ns)
 {
+    if (self->is_frozen)
+        return UINT64_MAX;
     if (self->playback)
         return playback_end_turn(self, now_ns);
     if (self->feed)
         return feed_end_turn(self, now_ns);
     return room_min(end_live_turn(self, now_ns), delay_due_ns(self));
+}
+
+// Moving
+
+bool room_freeze(room *self, room_handover *handover, mail_queue *outbox)
+{
+    *handover = (room_handover){0};
+    if (self->ended)
+        return false;
+    self->is_frozen = true;
+    self->is_frozen = self->playback ? playback_hand_over(self, handover)
+                                     : recorder_hand_over(self, &handover->tape, outbox);
+    return self->is_frozen;
+}
+
+void room_thaw(room *self, uint64_t now_ns)
+{
+    if (self->is_frozen && !self->paused && !self->playback)
+        tick_clock_start(&self->clock, world_tick(self->world), now_ns);
+    self->is_frozen = false;
 }
 
 // Ending

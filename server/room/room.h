@@ -21,6 +21,9 @@ typedef struct playback_plan {
     double close_when_empty_s;
     /// An answered READ_AT_TICK. The room takes it, and sets this to null.
     reading_mail *first;
+    /// For one that has moved here: its speed, or else 0, and its `room_handover`'s seats.
+    double speed;
+    piece_part seats;
 } playback_plan;
 
 /// The nearest tick within the span. If that is another, it sets `*warnings`, given the memory.
@@ -37,6 +40,8 @@ typedef struct room_settings {
     bool is_pooled;
     /// Either needs `make_tape_id`. The room takes no notice of what its scene says of them.
     bool is_persistent, is_recorded;
+    /// Whether it has come from another node, so that its players need time to follow.
+    bool has_arrived;
     /// Null unless it is a replay, which is neither. Only `room_create` reads it.
     playback_plan *playback;
     /// Null unless it is a relay's, when this is what the origin said of it. The same holds.
@@ -79,10 +84,28 @@ void room_regain_storage(room *self);
 /// For a replay: takes back the reading that it has sent. Call it before a turn.
 void room_take_reading(room *self, reading_mail *answered);
 
+// Moving to another node
+
+/// What another node needs to go on from where a room has frozen.
+typedef struct room_handover {
+    /// The tape whose last checkpoint has the room with its seats, or the recording that it plays.
+    tape_id tape;
+    /// Of a replay. The host frees the seats.
+    double close_when_empty_s;
+    piece_part seats;
+} room_handover;
+
+/// Call it between the two halves of a turn. The room sends its checkpoint, and from then on takes
+/// no step and answers nothing. Returns false, and goes on, if it cannot be stored.
+bool room_freeze(room *self, room_handover *handover, mail_queue *outbox);
+
+/// Before a turn: it goes on here after all.
+void room_thaw(room *self, uint64_t now_ns);
+
 // Ending
 
-/// Ends the room, unless it has ended already. Give it one more turn, for its last pieces. Unless
-/// the code is ROOM_CLOSED, a persistent room expects to be recovered.
+/// Ends the room, unless it has ended already. Give it one more turn, for its last pieces. With
+/// MOVED, or if it is persistent and the code is not ROOM_CLOSED, it expects to be recovered.
 void room_end(room *self, const wire_error *reason);
 
 /// Null until the room is closed or fails. It then takes no more turns.

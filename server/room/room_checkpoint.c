@@ -83,7 +83,7 @@ static bool fill(const room *self, const world_checkpoint *saved, uint64_t next_
     message_run_add(&run, &whole.base);
     if (!message_run_take(&run, &out->body))
         return false;
-    if (self->settings.is_persistent)
+    if (self->settings.is_persistent || self->is_frozen)
         stored_seats_save(&run, self);
     return message_run_take(&run, &out->seats) && list_geometries(saved, &out->digests);
 }

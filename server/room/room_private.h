@@ -36,7 +36,7 @@ struct room {
     /// Null unless its spectators are held behind. They are then not in `audience`.
     struct delay *delay;
     tick_clock clock;
-    bool paused;
+    bool paused, is_frozen;
     mail_queue backlog, outbox;
 
     seating seating;
@@ -78,6 +78,13 @@ static inline uint64_t room_max(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
+/// Whatever its scene says, a new room waits this long for its first members. One that has arrived
+/// waits longer, since each of them has to connect anew.
+static inline uint64_t room_first_wait_ns(const room *self)
+{
+    return self->settings.has_arrived ? 5 * NS_PER_S : NS_PER_S;
+}
+
 static inline bool room_has_failed(const room *self)
 {
     return self->ended && self->end_reason.code == WIRE_CODE(ROOM_FAILED);
@@ -86,8 +93,9 @@ static inline bool room_has_failed(const room *self)
 /// Whether it has ended, and its tape is to bring it back.
 static inline bool room_will_be_recovered(const room *self)
 {
-    return self->ended && self->settings.is_persistent &&
-           self->end_reason.code != WIRE_CODE(ROOM_CLOSED);
+    const Orrery__V1__ErrorCode code = self->end_reason.code;
+    return self->ended && (code == WIRE_CODE(MOVED) ||
+                           (self->settings.is_persistent && code != WIRE_CODE(ROOM_CLOSED)));
 }
 
 // room_checkpoint.c

@@ -8,15 +8,6 @@ local function find_own_room(template, user)
   return name and read_room(name)
 end
 
--- Which guest takes which promise does not matter, so long as each takes one.
-local function find_expected_room(template)
-  local expected = EXPECTED .. caller .. template
-  call('ZREMRANGEBYSCORE', expected, 0, now_ms)
-  local promise = call('ZPOPMIN', expected)[1]
-  local room = promise and read_room(promise:match(' (.*)'))
-  return room and room.node == caller and room
-end
-
 local function find_oldest_room(key)
   for _, name in ipairs(call('ZRANGE', key, 0, MATCH_TRIES - 1)) do
     local room = read_room(name)
@@ -44,30 +35,14 @@ local function make_room(template, capacity, claim_ms)
 end
 
 local function promise_seat(room, user, promise_ms)
-  local end_ms = now_ms + promise_ms
-  if user then
-    call('ZADD', SEATS .. room.name, end_ms, user)
-    call('HSET', SEATED .. room.template, user, room.name)
-  else
-    local promise = next_epoch()
-    call('ZADD', GUESTS .. room.name, end_ms, promise)
-    if room.node ~= caller then
-      local expected = EXPECTED .. room.node .. room.template
-      call('ZADD', expected, end_ms, promise .. ' ' .. room.name)
-      call('PEXPIRE', expected, promise_ms)
-    end
-  end
+  call('ZADD', SEATS .. room.name, now_ms + promise_ms, user)
+  call('HSET', SEATED .. room.template, user, room.name)
   count_seats(room, now_ms)
 end
 
 function operations.match(template, capacity, user, needs_seat, only_finds, claim_ms, promise_ms)
-  user, needs_seat = optional(user), needs_seat == '1'
-  local room
-  if user then
-    room = find_own_room(template, user)
-  elseif needs_seat then
-    room = find_expected_room(template)
-  end
+  needs_seat = needs_seat == '1'
+  local room = find_own_room(template, user)
   if room then
     return {0, describe_room(room)}
   end

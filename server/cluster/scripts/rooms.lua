@@ -177,14 +177,12 @@ function operations.claim(name, template, is_here, claim_ms)
   return is_claimed and {1, describe_room(room)} or refusal
 end
 
-function operations.offer(name, epoch, heir)
+function operations.offer(name, epoch)
   local room = read_room(name)
   if not room or room.epoch ~= epoch or room.node ~= caller then
     return refuse('LOST')
-  elseif heir ~= '' and not is_alive(heir) then
-    return refuse('GONE')
   end
-  room.heir = optional(heir) or choose_node_for_old_room(caller)
+  room.heir = choose_node_for_old_room(caller)
   if not room.heir then
     return refuse('FULL')
   end

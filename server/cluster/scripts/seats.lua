@@ -17,19 +17,18 @@ end
 
 -- Drops the promises that end by `until_ms`, and notes whether a seat is free.
 local function count_seats(room, until_ms)
-  local seats, guests = SEATS .. room.name, GUESTS .. room.name
+  local seats = SEATS .. room.name
   for _, user in ipairs(call('ZRANGEBYSCORE', seats, 0, until_ms)) do
     forget_user(room, user)
   end
-  call('ZREMRANGEBYSCORE', guests, 0, until_ms)
 
   local capacity = tonumber(room.capacity)
-  if capacity == 0 or call('ZCARD', seats) + call('ZCARD', guests) < capacity then
+  if capacity == 0 or call('ZCARD', seats) < capacity then
     call('ZADD', VACANT .. room.template, room.epoch, room.name)
   else
     call('ZREM', VACANT .. room.template, room.name)
   end
-  local due_ms = math.min(first_promise_ms(seats), first_promise_ms(guests))
+  local due_ms = first_promise_ms(seats)
   if due_ms < math.huge then
     call('ZADD', PROMISES, due_ms, room.name)
   else
@@ -42,9 +41,7 @@ local function set_seats(room, users)
   for i = 1, #users, USER_DIGITS do
     local user = users:sub(i, i + USER_DIGITS - 1)
     is_seated[user] = true
-    -- One who comes with no promise of their own has used a guest's.
     if call('ZADD', seats, 'inf', user) == 1 then
-      call('ZPOPMIN', GUESTS .. room.name)
       call('HSET', SEATED .. room.template, user, room.name)
     end
   end
@@ -71,7 +68,6 @@ local function leave_pool(room)
   for _, user in ipairs(call('ZRANGE', SEATS .. room.name, 0, -1)) do
     forget_user(room, user)
   end
-  call('DEL', GUESTS .. room.name)
   call('ZREM', POOL .. room.template, room.name)
   call('ZREM', VACANT .. room.template, room.name)
   call('ZREM', PROMISES, room.name)
