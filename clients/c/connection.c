@@ -139,7 +139,7 @@ static void acknowledge_taken(orr_client *client)
 }
 
 // The wait starts when we ask, not when we last heard, so that a caller who has not polled for a
-// while, as in a debugger, does not blame the server.
+// while, as in a debugger, does not blame the server. A drain takes as long as it takes.
 static void keep_alive(orr_client *client)
 {
     const uint64_t now_us = client->now_us;
@@ -151,7 +151,9 @@ static void keep_alive(orr_client *client)
         client->awaiting = client->phase != PHASE_OPEN || client->keep_alive_pending;
         client->awaiting_since_us = now_us;
     } else if (client->def.timeout_us > 0 && now_us > client->awaiting_since_us &&
-               now_us - client->awaiting_since_us >= client->def.timeout_us) {
+               now_us - client->awaiting_since_us >= client->def.timeout_us &&
+               !(client->phase == PHASE_OPEN &&
+                 client_has_pending(client, ORR_CLIENT_REQUEST_DRAIN))) {
         client_time_out(client, client->def.timeout_us);
     }
 }

@@ -5,8 +5,10 @@
 #include <orrery/client.h>
 
 #include "internal/orrery/client_raw.h"
+#include "join_gate.h"
 #include "outbound.h"
 #include "room_mirror.h"
+#include "route.h"
 #include "stay.h"
 #include "text_copy.h"
 #include "timing.h"
@@ -37,18 +39,14 @@ typedef enum client_phase {
     PHASE_ENDED,
 } client_phase;
 
-/// Attempts at something that may work later.
-typedef struct back_off {
-    uint32_t failures;
-    uint64_t first_failure_us, due_us;
-} back_off;
-
-/// Later requests are held back until a join has its answer, so that it can be tried again.
-typedef struct join_gate {
-    /// `awaited` while it is out; `put_off` while it waits for `retry.due_us`.
-    bool awaited, put_off;
-    back_off retry;
-} join_gate;
+/// The time between two connections that are of use. It is all zeros otherwise.
+typedef struct client_outage {
+    bool under_way;
+    /// Whether it began with the room's move, and whether the caller has had a DROPPED event.
+    bool is_move, is_told;
+    back_off tries;
+    uint64_t since_us, dial_due_us;
+} client_outage;
 
 struct orr_client {
     orr_client_def def;
@@ -84,8 +82,8 @@ struct orr_client {
     uint64_t aimed_tick;
 
     bool ever_connected, token_refused;
-    /// It has no failures unless a drop is under way.
-    back_off redial;
+    client_outage outage;
+    client_route route;
     /// How long nothing has been heard, counted up to `quiet_counted_us`.
     uint64_t quiet_us, quiet_counted_us;
 

@@ -93,8 +93,8 @@ static bool on_reply(orr_client *client, const Orrery__V1__Reply *reply, wire_er
                               .warning_count = reply->n_warnings};
     if (reply->result_case == ORRERY__V1__REPLY__RESULT_ERROR)
         describe_error(&event, reply->error);
-    if (found->kind == ORR_CLIENT_REQUEST_JOIN && event.status == ORR_CLIENT_RATE_LIMITED &&
-        reconnect_retry_join(client))
+    if (found->kind == ORR_CLIENT_REQUEST_JOIN && event.status != ORR_CLIENT_OK &&
+        join_gate_retry(client, reply->error, &event))
         return true;
 
     pending_request request = client_take_pending(client, found);
@@ -110,8 +110,10 @@ static bool on_reply(orr_client *client, const Orrery__V1__Reply *reply, wire_er
         client->keep_alive_pending = false;
     else
         client->event = event;
-    if (request.kind == ORR_CLIENT_REQUEST_JOIN)
+    if (request.kind == ORR_CLIENT_REQUEST_JOIN) {
         client->join = (join_gate){0};
+        client->route.hops = 0;
+    }
     client_release_requests(client);
     return true;
 }
@@ -158,7 +160,10 @@ static void on_goodbye(orr_client *client, const Orrery__V1__Goodbye *goodbye)
 {
     orr_client_event reason;
     describe_error(&reason, goodbye->reason);
-    client_drop(client, reason.status, reason.message);
+    if (reason.status == ORR_CLIENT_MOVED && client->ever_connected)
+        reconnect_on_move(client, goodbye->reason->redirect, reason.message);
+    else
+        client_drop(client, reason.status, reason.message);
 }
 
 static void on_game_message(orr_client *client, const Orrery__V1__GameMessage *message)

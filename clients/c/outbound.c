@@ -14,6 +14,15 @@ size_t client_pending_count(const orr_client *client)
     return client->pending.size / sizeof(pending_request);
 }
 
+bool client_has_pending(const orr_client *client, orr_client_request_kind kind)
+{
+    const pending_request *requests = queue_front(&client->pending);
+    for (size_t i = 0; i < client_pending_count(client); i++)
+        if (requests[i].kind == kind)
+            return true;
+    return false;
+}
+
 static void tell_transport(orr_client *client)
 {
     if (client->transport)
@@ -99,7 +108,7 @@ void client_release_requests(orr_client *client)
 {
     pending_request *requests = queue_front(&client->pending);
     while (client->held_requests > 0 && client->phase == PHASE_OPEN && !client->join.awaited &&
-           !client->join.put_off &&
+           client->join.step == JOIN_FREE &&
            client_pending_count(client) - client->held_requests < MAX_UNANSWERED)
         if (!release(client, &requests[client_pending_count(client) - client->held_requests]))
             client_end(client, ORR_CLIENT_LIMIT, "out of memory for requests");
@@ -108,7 +117,9 @@ void client_release_requests(orr_client *client)
 static bool may_request(orr_client *client, size_t size)
 {
     wire_error *error = &client->request_error;
-    if (client->phase >= PHASE_ENDING || (client->input_closed && !client_reconnects(client)))
+    // What is still unread may say that the room has moved.
+    if (client->phase >= PHASE_ENDING ||
+        (client->input_closed && client->input.size == 0 && !client_redials(client)))
         return wire_fail(error, WIRE_CODE(WRONG_STATE), "the connection has ended");
     return client->packed_bytes + client->pending.size + size <= client->def.memory_limit_bytes ||
            wire_fail(error, WIRE_CODE(LIMIT),

@@ -45,6 +45,7 @@ void client_release_requests(orr_client *client);
 void client_hold_requests(orr_client *client);
 
 size_t client_pending_count(const orr_client *client);
+bool client_has_pending(const orr_client *client, orr_client_request_kind kind);
 
 /// Looks among those sent on this connection. Returns null if none has that sequence.
 pending_request *client_find_pending(orr_client *client, uint64_t sequence);

@@ -1,11 +1,10 @@
-// Brings a client back after a drop, and tries a join again when it is told to.
+// Brings a client back after a drop, and after its room has moved to another node.
 #include "reconnect.h"
 
 #include "results.h"
 
-// Waits double from the first up to 3.2 s, and each is cut by up to a half at random.
-#define FIRST_WAIT_US 100000
-#define MAX_DOUBLINGS 5
+// A move that still fails after this long is told as a drop, so that the caller holds its input.
+#define UNTOLD_MOVE_US 1000000
 
 // After this long with nothing heard the client pings, and after that long it gives the link up.
 // The difference covers three losses of one packet in a row, at TCP's usual time-outs.
@@ -19,24 +18,17 @@ bool client_reconnects(const orr_client *client)
     return client->ever_connected && client->def.reconnect_for_us > 0;
 }
 
-// Clients that lose a server together must not come back together. Their addresses and clocks
-// differ, and a multiplication by the golden ratio spreads that over the high bits.
-static void wait_longer(const orr_client *client, back_off *tries)
+// To follow a room is not to reconnect, so a client does it whatever its `reconnect_for_us`.
+bool client_redials(const orr_client *client)
 {
-    if (tries->failures == 0)
-        tries->first_failure_us = client->now_us;
-    const uint32_t doublings = tries->failures < MAX_DOUBLINGS ? tries->failures : MAX_DOUBLINGS;
-    const uint64_t wait_us = (uint64_t)FIRST_WAIT_US << doublings;
-    const uint64_t chance = ((uintptr_t)client + client->now_us) * 0x9e3779b97f4a7c15U >> 32;
-    tries->due_us = client->now_us + wait_us - chance % (wait_us / 2);
-    tries->failures++;
+    return client_reconnects(client) || client->outage.is_move || client->join.searching;
 }
 
 static bool may_pass(orr_client_status status)
 {
     return status == ORR_CLIENT_CONNECTION_LOST || status == ORR_CLIENT_TIMED_OUT ||
            status == ORR_CLIENT_SHUTTING_DOWN || status == ORR_CLIENT_TOO_SLOW ||
-           status == ORR_CLIENT_RATE_LIMITED;
+           status == ORR_CLIENT_RATE_LIMITED || status == ORR_CLIENT_UNAVAILABLE;
 }
 
 // Whether a request that may have applied can go out again with no risk of applying twice.
@@ -46,6 +38,7 @@ static bool may_resend(const orr_client *client, const pending_request *request)
     case ORR_CLIENT_REQUEST_CREATE_ROOM:
     case ORR_CLIENT_REQUEST_CLOSE_ROOM:
     case ORR_CLIENT_REQUEST_DELETE_RECORDING:
+    case ORR_CLIENT_REQUEST_DRAIN:
         return false;
     case ORR_CLIENT_REQUEST_COMMAND:
     case ORR_CLIENT_REQUEST_GAME_MESSAGE:
@@ -81,26 +74,86 @@ static void sift_requests(orr_client *client, const char *reason)
     client->keep_alive_pending = false;
 }
 
-static void wait_to_redial(orr_client *client, orr_client_status status, const char *reason)
+// `node` is the address at which it went wrong, unless that is the first.
+static void hang_up(orr_client *client, orr_client_status status, const char *node,
+                    const char *reason)
 {
     wire_error copy;
-    wire_fail(&copy, WIRE_CODE(UNSPECIFIED), "%s", reason);
+    wire_fail(&copy, WIRE_CODE(UNSPECIFIED), "%s%s%s%s", node ? "node " : "", node ? node : "",
+              node ? ": " : "", reason);
     client->end_reason = copy;
     client->end_status = status;
     client->phase = PHASE_WAITING;
     client->input_closed = client->stay.streaming = false;
     client->token_refused = status == ORR_CLIENT_UNAUTHENTICATED;
+    client->join.step = JOIN_FREE;
     client_hold_requests(client);
+    if (!client->outage.under_way)
+        client->outage.since_us = client->now_us;
+    client->outage.under_way = true;
+}
 
-    orr_client_event event = {ORR_CLIENT_EVENT_DROPPED, status, client->end_reason.message,
-                              .tick = client->mirror.tick};
-    if (client->redial.failures == 0)
-        client_queue_event(client, event);
+static void tell_of_drop(orr_client *client)
+{
+    client_outage *outage = &client->outage;
+    const bool is_hidden = client->join.searching ||
+                           (outage->is_move && client->now_us - outage->since_us < UNTOLD_MOVE_US);
+    orr_client_event event = {ORR_CLIENT_EVENT_DROPPED, client->end_status,
+                              client->end_reason.message, .tick = client->mirror.tick};
+    if (!outage->is_told && client_reconnects(client) && (!is_hidden || client->token_refused))
+        outage->is_told = client_queue_event(client, event);
     event.kind = ORR_CLIENT_EVENT_TOKEN_NEEDED;
     if (client->token_refused)
         client_queue_event(client, event);
+}
+
+static void wait_to_redial(orr_client *client, orr_client_status status, const char *reason)
+{
+    // A link that merely broke says nothing against its node.
+    const bool same_node = !client->outage.under_way && !client->join.searching &&
+                           status != ORR_CLIENT_TIMED_OUT && status != ORR_CLIENT_SHUTTING_DOWN &&
+                           status != ORR_CLIENT_UNAVAILABLE;
+    const bool cluster_answers = status == ORR_CLIENT_UNAVAILABLE || client->route.hops > 0;
+    hang_up(client, status, route_address(&client->route), reason);
+    join_gate_expire(client, client->end_reason.message);
+    tell_of_drop(client);
     sift_requests(client, client->end_reason.message);
-    wait_longer(client, &client->redial);
+    if (!same_node)
+        route_alternate(&client->route);
+    // A search outlasts the connections that it makes.
+    back_off *tries = client->join.searching ? &client->join.tries : &client->outage.tries;
+    client->outage.dial_due_us =
+        (cluster_answers ? back_off_briefly : back_off_far)(tries, client->now_us);
+}
+
+void reconnect_at_once(orr_client *client, const char *reason)
+{
+    hang_up(client, ORR_CLIENT_UNAVAILABLE, NULL, reason);
+    sift_requests(client, client->end_reason.message);
+    client->outage.dial_due_us = client->now_us;
+}
+
+void reconnect_on_move(orr_client *client, const Orrery__V1__Redirect *redirect, const char *reason)
+{
+    client->outage.is_move = true;
+    if (route_follow(&client->route, redirect) == ROUTE_FOLLOWED ||
+        route_start_over(&client->route))
+        reconnect_at_once(client, reason);
+    else
+        wait_to_redial(client, ORR_CLIENT_UNAVAILABLE, reason);
+}
+
+bool reconnect_take_redirect(orr_client *client, const Orrery__V1__Error *moved,
+                             orr_client_event *refusal)
+{
+    const route_verdict verdict = route_follow(&client->route, moved->redirect);
+    if (verdict == ROUTE_UNSETTLED) {
+        refusal->status = ORR_CLIENT_UNAVAILABLE;
+        refusal->message = "the cluster's nodes do not agree on where the room is";
+    } else if (verdict == ROUTE_UNUSABLE) {
+        refusal->message = "the room is on another node, for which the server gave no TCP address";
+    }
+    return verdict == ROUTE_FOLLOWED;
 }
 
 void client_drop(orr_client *client, orr_client_status status, const char *reason)
@@ -108,8 +161,10 @@ void client_drop(orr_client *client, orr_client_status status, const char *reaso
     if (client->phase >= PHASE_WAITING)
         return;
     const bool server_is_full = status == ORR_CLIENT_LIMIT && client->phase == PHASE_GREETING;
-    if (client_reconnects(client) &&
-        (may_pass(status) || server_is_full || status == ORR_CLIENT_UNAUTHENTICATED))
+    if (client->join.step == JOIN_REDIRECTED && may_pass(status))
+        reconnect_at_once(client, reason);
+    else if ((client_redials(client) && (may_pass(status) || server_is_full)) ||
+             (client_reconnects(client) && status == ORR_CLIENT_UNAUTHENTICATED))
         wait_to_redial(client, status, reason);
     else
         client_end(client, status, "%s", reason);
@@ -136,7 +191,8 @@ static void dial(orr_client *client)
     queue_release(&client->input);
     wire_reader_release(&client->reader);
     if (client_greet(client) && (!client->mirror.name || stay_rejoin(client)))
-        client_queue_event(client, (orr_client_event){.kind = ORR_CLIENT_EVENT_DIAL});
+        client_queue_event(client, (orr_client_event){.kind = ORR_CLIENT_EVENT_DIAL,
+                                                      .address = route_address(&client->route)});
     else
         client_end(client, ORR_CLIENT_LIMIT, "out of memory");
 }
@@ -144,14 +200,11 @@ static void dial(orr_client *client)
 // The server reads nothing while it builds a client's scene, and may make a join wait its turn.
 static bool expects_prompt_answer(const orr_client *client)
 {
-    const pending_request *requests = queue_front(&client->pending);
     if (client->phase != PHASE_OPEN)
         return client->phase == PHASE_GREETING;
-    for (size_t i = 0; i < client_pending_count(client); i++)
-        if (requests[i].kind == ORR_CLIENT_REQUEST_CREATE_ROOM ||
-            requests[i].kind == ORR_CLIENT_REQUEST_JOIN)
-            return false;
-    return true;
+    return !client_has_pending(client, ORR_CLIENT_REQUEST_CREATE_ROOM) &&
+           !client_has_pending(client, ORR_CLIENT_REQUEST_JOIN) &&
+           !client_has_pending(client, ORR_CLIENT_REQUEST_DRAIN);
 }
 
 static void watch_for_silence(orr_client *client, uint64_t step_us)
@@ -167,30 +220,37 @@ static void watch_for_silence(orr_client *client, uint64_t step_us)
         client_keep_alive(client);
 }
 
+// A search for a room to join has a limit of its own.
+static bool has_given_up(const orr_client *client)
+{
+    const uint64_t lasted_us = client->now_us - client->outage.since_us;
+    const bool searches = client->join.searching && !client->token_refused;
+    return !searches && lasted_us >= client->def.reconnect_for_us &&
+           (!client->outage.is_move || lasted_us >= SEARCH_US);
+}
+
 void reconnect_run_timers(orr_client *client)
 {
     const uint64_t now_us = client->now_us, step_us = now_us - client->quiet_counted_us;
     client->quiet_counted_us = now_us;
-    if (client->join.put_off && now_us >= client->join.retry.due_us) {
-        client->join.put_off = false;
-        client_release_requests(client);
-    }
-    if (client->phase < PHASE_WAITING && client_reconnects(client))
+    join_gate_run_timers(client);
+    if (client->phase < PHASE_WAITING && client_redials(client))
         watch_for_silence(client, step_us);
-    if (client->phase != PHASE_WAITING)
+    // The new hello must not be in the output while the caller may still write to the old socket.
+    if (client->phase != PHASE_WAITING || client->queued_events.size > 0)
         return;
-    if (now_us - client->redial.first_failure_us >= client->def.reconnect_for_us)
+    if (has_given_up(client))
         client_end(client, client->end_status, "%s", client->end_reason.message);
-    else if (now_us >= client->redial.due_us && !client->token_refused)
+    else if (now_us >= client->outage.dial_due_us && !client->token_refused)
         dial(client);
 }
 
 uint64_t reconnect_due_us(const orr_client *client)
 {
     if (client->phase == PHASE_WAITING && !client->token_refused)
-        return client->redial.due_us;
-    return client->phase == PHASE_OPEN && client->join.put_off ? client->join.retry.due_us
-                                                               : UINT64_MAX;
+        return client->outage.dial_due_us;
+    return client->phase == PHASE_OPEN && client->join.step == JOIN_PUT_OFF ? client->join.due_us
+                                                                            : UINT64_MAX;
 }
 
 static void resume_requests(orr_client *client)
@@ -198,8 +258,11 @@ static void resume_requests(orr_client *client)
     if (client->phase >= PHASE_ENDING)
         return;
     client->phase = PHASE_OPEN;
-    client->redial = (back_off){0};
-    client_queue_event(client, (orr_client_event){.kind = ORR_CLIENT_EVENT_RECONNECTED});
+    if (client->outage.is_move && client->mirror.name)
+        client_queue_event(client, (orr_client_event){.kind = ORR_CLIENT_EVENT_MOVED});
+    if (client->outage.is_told)
+        client_queue_event(client, (orr_client_event){.kind = ORR_CLIENT_EVENT_RECONNECTED});
+    client->outage = (client_outage){0};
     client_release_requests(client);
 }
 
@@ -214,15 +277,27 @@ static void on_rejoin_refused(orr_client *client, const Orrery__V1__Error *refus
 {
     orr_client_event event = {.kind = ORR_CLIENT_EVENT_ROOM_CLOSED};
     describe_error(&event, refusal);
+    if (event.status == ORR_CLIENT_MOVED && reconnect_take_redirect(client, refusal, &event)) {
+        reconnect_at_once(client, event.message);
+        return;
+    }
     // The join's number can be used only once on a connection, so another try needs another.
     if (may_pass(event.status)) {
         wait_to_redial(client, event.status, event.message);
         return;
     }
+    client->route.hops = 0;
     stay_end(client);
     sift_requests(client, event.message);
     client_queue_event(client, event);
     resume_requests(client);
+}
+
+// With no seat, only a prompt move says that this is the same room, whose ids mean the same.
+static bool is_same_room(const orr_client *client, const Orrery__V1__Joined *joined)
+{
+    return client->stay.seat || (client->outage.is_move && !client->outage.is_told &&
+                                 joined->room->tick_rate == client->mirror.room.tick_rate);
 }
 
 bool reconnect_on_rejoin(orr_client *client, const Orrery__V1__Reply *reply, wire_error *error)
@@ -234,12 +309,11 @@ bool reconnect_on_rejoin(orr_client *client, const Orrery__V1__Reply *reply, wir
     if (!stay_granted(reply, error) || !roster_replace(client, reply->joined, true, error))
         return false;
     timing_on_reply(client, reply, 0, client->hello_sent_us);
-    if (client->stay.seat) {
+    client->route.hops = 0;
+    if (is_same_room(client, reply->joined)) {
         resume_requests(client);
-        return !reply->joined->seat || replace_text(&client->stay.seat, reply->joined->seat) ||
-               wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
+        return stay_resume(client, reply->joined, error);
     }
-    // With no seat, nothing says that this is the same room and that its ids mean the same.
     Orrery__V1__Snapshot nothing = ORRERY__V1__SNAPSHOT__INIT;
     nothing.keyframe = true;
     nothing.tick = client->mirror.tick;
@@ -257,21 +331,4 @@ void reconnect_finish(orr_client *client)
         resume_requests(client);
     else
         client_end(client, (orr_client_status)error.code, "%s", error.message);
-}
-
-bool reconnect_retry_join(orr_client *client)
-{
-    join_gate *gate = &client->join;
-    wait_longer(client, &gate->retry);
-    if (client->def.timeout_us > 0 &&
-        gate->retry.due_us - gate->retry.first_failure_us > client->def.timeout_us)
-        return false;
-    // Nothing follows a join out, so it is the last that is not held.
-    pending_request *join = (pending_request *)queue_front(&client->pending) +
-                            client_pending_count(client) - ++client->held_requests;
-    join->sequence = 0;
-    client->sequence_offset++;
-    gate->awaited = false;
-    gate->put_off = true;
-    return true;
 }

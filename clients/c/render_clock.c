@@ -45,15 +45,17 @@ void render_clock_observe(render_clock *clock, uint64_t tick, bool paused, uint6
 {
     double observed = (double)tick;
     bool first = !clock->started || observed < clock->newest_tick;
+    bool anew = first || clock->interrupted;
     // While the room stands still the estimate runs on, which brings the render tick up to it.
-    if (first || observed > clock->newest_tick || (clock->paused && !paused))
+    if (anew || observed > clock->newest_tick || (clock->paused && !paused))
         (is_adaptive(clock) ? note_arrival : correct_estimate)(clock, observed,
-                                                               first || clock->paused, arrival_us);
+                                                               anew || clock->paused, arrival_us);
     if (first)
         clock->rendered_tick = observed;
     clock->newest_tick = observed;
     clock->paused = paused;
     clock->started = true;
+    clock->interrupted = false;
 }
 
 static double adapt(render_clock *clock, uint64_t now_us)

@@ -19,6 +19,8 @@ typedef struct render_clock {
     double newest_tick, rendered_tick;
     uint64_t rendered_us;
     bool started, paused;
+    /// The next snapshot comes by a new connection, so earlier arrivals say nothing of it.
+    bool interrupted;
     /// The render tick waits for the delay to build up.
     bool waiting;
 } render_clock;

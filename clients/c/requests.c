@@ -79,6 +79,13 @@ uint64_t orr_client_close_room(orr_client *client, const char *room)
     return REQUEST(client, CLOSE_ROOM, close_room, &closing);
 }
 
+uint64_t orr_client_drain(orr_client *client, const char *node)
+{
+    Orrery__V1__Drain drain = ORRERY__V1__DRAIN__INIT;
+    drain.node = (char *)node;
+    return REQUEST(client, DRAIN, drain, &drain);
+}
+
 // `message` borrows from `def` and from `body`.
 static bool make_interest(orr_client *client, const orr_client_interest_def *def,
                           Orrery__V1__Interest *message, Orrery__V1__Ref *body)

@@ -37,7 +37,9 @@ bool describe_room(orr_client_room *room, const Orrery__V1__RoomInfo *info, wire
     room->metadata_count = info->n_metadata;
     room->capacity = info->capacity;
     room->template_name = info->template_ ? arena_text(arena, info->template_) : NULL;
-    return (room->template_name || !info->template_) && describe_recording(room, info, arena);
+    room->node = info->node ? arena_text(arena, info->node) : NULL;
+    return (room->template_name || !info->template_) && (room->node || !info->node) &&
+           describe_recording(room, info, arena);
 }
 
 static bool list_rooms(orr_client *client, const Orrery__V1__RoomList *list,

@@ -32,6 +32,18 @@ bool stay_enter(orr_client *client, const Orrery__V1__Joined *joined, wire_error
            wire_fail(error, WIRE_CODE(LIMIT), "out of memory for the room");
 }
 
+bool stay_resume(orr_client *client, const Orrery__V1__Joined *joined, wire_error *error)
+{
+    room_stay *stay = &client->stay;
+    room_mirror *mirror = &client->mirror;
+    mirror->clock.interrupted = true;
+    if (!replace_text(&stay->node, joined->room->node))
+        return wire_fail(error, WIRE_CODE(LIMIT), "out of memory for the room");
+    mirror->room.node = stay->node;
+    return !joined->seat || replace_text(&stay->seat, joined->seat) ||
+           wire_fail(error, WIRE_CODE(LIMIT), "out of memory for the room");
+}
+
 bool stay_begin(orr_client *client, pending_request *request, const Orrery__V1__Reply *reply,
                 wire_error *error)
 {
@@ -94,6 +106,7 @@ void stay_end(orr_client *client)
     free(stay->join.bytes);
     free(stay->interest.bytes);
     free(stay->seat);
+    free(stay->node);
     wire_arena_release(&stay->room_text);
     roster_release(&stay->roster);
     game_state_release(&stay->game_state);

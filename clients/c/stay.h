@@ -15,6 +15,8 @@ typedef struct room_stay {
     uint64_t join_sequence;
     /// Null for a spectator.
     char *seat;
+    /// The mirror's `room` names it, once a rejoin has said.
+    char *node;
     /// Whether this connection has brought a snapshot.
     bool streaming;
     /// The room to enter once the mirror has told of its old bodies. It is in the client's arena.
@@ -40,6 +42,9 @@ void stay_keep_interest(orr_client *client, pending_request *request);
 
 /// Starts the mirror afresh.
 bool stay_enter(orr_client *client, const Orrery__V1__Joined *joined, wire_error *error);
+
+/// Keeps the mirror, for a keyframe of the same room from another connection.
+bool stay_resume(orr_client *client, const Orrery__V1__Joined *joined, wire_error *error);
 
 /// Queues the join again, as it now stands. Returns false if memory is out.
 bool stay_rejoin(orr_client *client);

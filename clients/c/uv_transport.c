@@ -23,7 +23,8 @@ typedef struct transport {
     orr_client_event_fn *on_event;
     void *user;
 
-    server_address address;
+    /// The caller's, and that of the connection that is wanted.
+    server_address first_address, address;
     uv_getaddrinfo_t resolver;
     struct addrinfo *addresses, *next_address;
     uv_connect_t connector;
@@ -35,6 +36,8 @@ typedef struct transport {
     int outstanding;
     /// Whether a new connection is wanted, once the last look-up and socket are done with.
     bool dial_wanted;
+    /// Whether the look-up that is under way is of an address that is no longer wanted.
+    bool lookup_is_stale;
     bool resolving, socket_open, socket_closing, connected, writing, dispatching, destroyed;
     char incoming[CHUNK_BYTES], outgoing[CHUNK_BYTES];
 } transport;
@@ -99,12 +102,23 @@ static void stop(transport *self)
     uv_timer_stop(&self->timer);
 }
 
+static void dial(transport *self, const char *node)
+{
+    server_address address = self->first_address;
+    if (node)
+        server_address_parse(node, &address); // The core has checked it.
+    self->lookup_is_stale |= strcmp(address.host, self->address.host) != 0 ||
+                             strcmp(address.port, self->address.port) != 0;
+    self->address = address;
+    hang_up(self);
+    self->dial_wanted = true;
+    resolve(self);
+}
+
 static void act_on(transport *self, const orr_client_event *event)
 {
     if (event->kind == ORR_CLIENT_EVENT_DIAL) {
-        hang_up(self);
-        self->dial_wanted = true;
-        resolve(self);
+        dial(self, event->address);
         return;
     }
     if (event->kind == ORR_CLIENT_EVENT_DISCONNECTED)
@@ -119,7 +133,8 @@ static void dispatch(transport *self)
     for (uint64_t polled_us = now_us(), flushed_us = polled_us;
          !self->destroyed && (event = orr_client_poll(self->client, polled_us));
          polled_us = now_us()) {
-        if (polled_us - flushed_us >= MAX_HOLD_US) {
+        // With DIAL, the output is for the next socket.
+        if (polled_us - flushed_us >= MAX_HOLD_US && event->kind != ORR_CLIENT_EVENT_DIAL) {
             flush(self);
             flushed_us = polled_us;
         }
@@ -254,7 +269,7 @@ static void on_resolved(uv_getaddrinfo_t *request, int status, struct addrinfo *
     bool wanted =
         !self->destroyed && self->client->phase == PHASE_GREETING && !self->client->input_closed;
     // A look-up that outlasted its attempt serves the next one, unless it was cancelled in time.
-    self->dial_wanted = wanted && status == UV_EAI_CANCELED;
+    self->dial_wanted = wanted && (status == UV_EAI_CANCELED || self->lookup_is_stale);
     if (self->dial_wanted) {
         resolve(self);
     } else if (wanted && status < 0) {
@@ -271,7 +286,7 @@ static void resolve(transport *self)
 {
     if (!self->dial_wanted || self->resolving || self->socket_closing)
         return;
-    self->dial_wanted = false;
+    self->dial_wanted = self->lookup_is_stale = false;
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     int status = uv_getaddrinfo(self->timer.loop, &self->resolver, on_resolved, self->address.host,
                                 self->address.port, &hints);
@@ -329,9 +344,8 @@ orr_client *orr_client_uv_connect(uv_loop_t *loop, const char *address, const or
     self->timer.data = self->socket.data = self;
     self->resolver.data = self->connector.data = self->writer.data = self;
     uv_timer_start(&self->timer, on_timer, 0, POLL_INTERVAL_MS);
-    self->dial_wanted = address && server_address_parse(address, &self->address);
-    if (self->dial_wanted)
-        resolve(self);
+    if (address && server_address_parse(address, &self->first_address))
+        dial(self, NULL);
     else
         client_end(client, ORR_CLIENT_INVALID,
                    "an address is HOST or HOST:PORT, with a port from 1 to 65535");

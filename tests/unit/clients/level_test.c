@@ -48,8 +48,9 @@ static void a_later_keyframe_reports_only_what_differs(void **state)
     (void)state;
     orr_client *client = client_in_a_level();
     say(client, KEYFRAME("0,1,2", "'colour':'#102030',", TOUCHING));
+    assert_true(expect_event(client, ORR_CLIENT_EVENT_SENSOR_ENTERED)->incident->ongoing);
     expect_event(client, ORR_CLIENT_EVENT_SNAPSHOT);
-    say(client, KEYFRAME("0,2,1", "'tag':'door',", ""));
+    say(client, KEYFRAME("0,2,1", "'tag':'door',", TOUCHING));
     assert_int_equal(expect_event(client, ORR_CLIENT_EVENT_SHAPE_CHANGED)->shape->indices[1], 2);
     const orr_client_body *body = expect_event(client, ORR_CLIENT_EVENT_BODY_CHANGED)->body;
     assert_null(body->colour);

@@ -37,6 +37,12 @@ static orr_client *client_awaiting_a_reply(void)
 static void note_events(orr_client *client, char *letters)
 {
     for (const orr_client_event *event; (event = orr_client_poll(client, clock_us));) {
+        // Damage can make a goodbye into a move, which leads nowhere.
+        if (event->kind == ORR_CLIENT_EVENT_DIAL) {
+            orr_client_connection_lost(client, NULL);
+            clock_us += 60000000;
+            continue;
+        }
         size_t length = strlen(letters);
         letters[length] = "?CR+-SXD"[event->kind];
         letters[length + 1] = '\0';

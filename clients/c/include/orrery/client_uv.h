@@ -14,9 +14,9 @@ typedef void orr_client_event_fn(void *user, orr_client *client, const orr_clien
 /// defaults to 7400. Returns null as `orr_client_create` does. Any other failure arrives as a
 /// DISCONNECTED event, whose status is ORR_CLIENT_INVALID if `address` has none of those forms.
 ///
-/// The transport receives, sends, polls and reconnects, so do not. Its clock is `uv_hrtime() /
-/// 1000`. A request is written as soon as it is made. End with `orr_client_destroy`, and run the
-/// loop once more so that the socket can close.
+/// The transport receives, sends, polls, reconnects and follows redirects, so do not. Its clock is
+/// `uv_hrtime() / 1000`. A request is written as soon as it is made. End with `orr_client_destroy`,
+/// and run the loop once more so that the socket can close.
 ///
 /// If SIGPIPE would kill the process, this sets it to be ignored.
 ORR_CLIENT_API orr_client *orr_client_uv_connect(struct uv_loop_s *loop, const char *address,

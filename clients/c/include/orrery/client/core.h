@@ -68,7 +68,7 @@ typedef struct orr_client_def {
     /// What to be called on a server without authentication, or null for a guest. It is copied.
     const char *user;
     /// How long to go on trying after a connection drops; 0 is not at all. The first connection is
-    /// tried once.
+    /// tried once. A room that moves to another node is followed in any case.
     uint64_t reconnect_for_us;
 } orr_client_def;
 

@@ -37,6 +37,8 @@ typedef enum orr_client_status {
     ORR_CLIENT_STORAGE = 27,     ///< Storage is failing, or what it holds is damaged.
     ORR_CLIENT_NOT_DURABLE = 28, ///< The request has applied, but a crash now would lose it.
     ORR_CLIENT_NO_SUCH_RECORDING = 29,
+    ORR_CLIENT_MOVED = 30,       ///< The room is on another node, whose address is of no use.
+    ORR_CLIENT_UNAVAILABLE = 31, ///< The room is between nodes, or the cluster is in trouble.
     /// For a request: no reply came, so it may or may not have applied.
     ORR_CLIENT_CONNECTION_LOST = 1000,
     ORR_CLIENT_UNKNOWN_ERROR = 1001, ///< The server gave no code.
@@ -77,7 +79,7 @@ typedef enum orr_client_event_kind {
     /// The connection is lost, and the client will try to make another. The mirror keeps its state,
     /// and requests wait. Close your own socket, if you have one.
     ORR_CLIENT_EVENT_DROPPED = 15,
-    /// Only with your own socket: close any that is open, and connect a new one.
+    /// Only with your own socket: close any that is open, and connect a new one to `address`.
     ORR_CLIENT_EVENT_DIAL = 16,
     /// The server no longer accepts the token. The client waits for `orr_client_set_token`.
     ORR_CLIENT_EVENT_TOKEN_NEEDED = 17,
@@ -95,6 +97,10 @@ typedef enum orr_client_event_kind {
     ORR_CLIENT_EVENT_GAME_STATE_CHANGED = 23,
     /// A game's own message, with its `type` and `json`. `user` sent it, or the rules if null.
     ORR_CLIENT_EVENT_GAME_MESSAGE = 24,
+
+    /// The client has followed its room to another node, and a keyframe comes next. There has been
+    /// no DROPPED, unless the move was slow.
+    ORR_CLIENT_EVENT_MOVED = 25,
 } orr_client_event_kind;
 
 typedef enum orr_client_combine {
@@ -219,6 +225,9 @@ typedef struct orr_client_event {
     size_t recording_count;
     /// For a snapshot of a replay.
     const orr_client_playback *playback;
+
+    /// For DIAL: a node's "host:port" or "[v6]:port", or null for where you first connected.
+    const char *address;
 } orr_client_event;
 
 /// Returns the next event, valid until the next poll, or null if there is none yet. The mirror

@@ -101,6 +101,8 @@ typedef struct orr_client_room {
     const orr_client_playback *playback;
     /// How far its spectators are held behind.
     double spectator_delay_s;
+    /// The name of the cluster's node that runs it, or null.
+    const char *node;
 } orr_client_room;
 
 /// This struct never grows.

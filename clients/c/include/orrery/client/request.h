@@ -34,6 +34,7 @@ typedef enum orr_client_request_kind {
     ORR_CLIENT_REQUEST_DELETE_RECORDING = 22,
     ORR_CLIENT_REQUEST_SEEK = 23,
     ORR_CLIENT_REQUEST_SET_SPEED = 24,
+    ORR_CLIENT_REQUEST_DRAIN = 25,
 } orr_client_request_kind;
 
 /// Why the last request that returned 0 did, such as a mistake in its JSON with the place.
@@ -67,6 +68,10 @@ static inline orr_client_room_def orr_default_client_room(const char *name, cons
 ORR_CLIENT_API uint64_t orr_client_create_room(orr_client *client, const orr_client_room_def *def);
 
 ORR_CLIENT_API uint64_t orr_client_close_room(orr_client *client, const char *room);
+
+/// Moves every room off a cluster's `node`, or with null off the one that the client is connected
+/// to. The reply comes once it has none left, however long that takes.
+ORR_CLIENT_API uint64_t orr_client_drain(orr_client *client, const char *node);
 
 typedef enum orr_client_encoding {
     ORR_CLIENT_ENCODING_PLAIN = 1,   ///< Floats.
