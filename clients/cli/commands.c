@@ -194,6 +194,14 @@ const command commands[] = {
      "  orrery ping\n"
      "  orrery ping yard --count 5 --json\n",
      TAKES(0) | TAKES(1), FLAG_BIT(FLAG_COUNT) | FLAG_BIT(FLAG_JSON), run_ping},
+    {"drain", "[NODE]", "move a node's rooms to the rest of its cluster",
+     "Players keep their seats. It waits until the node has no rooms left, however long that "
+     "takes,\n"
+     "and the node takes no more until it is restarted. With no NODE it is the one that --server\n"
+     "leads to, so name it when that is a balancer. 'orrery rooms' shows each room's node.\n\n"
+     "  orrery drain node-2\n"
+     "  orrery --server 10.0.0.7:7400 drain\n",
+     TAKES(0) | TAKES(1), 0, run_drain},
     {"load", "[ROOM]", "put a server under load, and report rates and latencies",
      "Creates rooms, or uses ROOM; connects the clients; measures once all have their first\n"
      "snapshot; and closes the rooms that it made. Unless --scene is given, a room holds stacks\n"

@@ -1,4 +1,4 @@
-// The commands about rooms and their clocks: rooms, create, close, pause, resume, step and ping.
+// The commands about rooms and clocks: rooms, create, close, drain, pause, resume, step and ping.
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -34,6 +34,10 @@ static void print_terms_as_json(const orr_client_room *room)
     if (room->template_name) {
         fputs(",\"template\":", stdout);
         wire_write_string(stdout, room->template_name);
+    }
+    if (room->node) {
+        fputs(",\"node\":", stdout);
+        wire_write_string(stdout, room->node);
     }
 }
 
@@ -121,6 +125,26 @@ static void print_notes(const orr_client_room *room)
     putchar('\n');
 }
 
+// 0 if the rooms are not in a cluster.
+static int node_column_width(const orr_client_event *list)
+{
+    int widest = 0;
+    for (size_t i = 0; i < list->room_count; i++) {
+        int width = list->rooms[i]->node ? safe_text_width(list->rooms[i]->node) : 0;
+        widest = width > widest ? width : widest;
+    }
+    const int heading = safe_text_width("NODE");
+    return widest > 0 && widest < heading ? heading : widest;
+}
+
+static void print_node_cell(const char *node, int width)
+{
+    if (width == 0)
+        return;
+    fputs("  ", stdout);
+    write_safe_cell(stdout, node ? node : "-", width);
+}
+
 static void print_rooms_as_table(const errand *job, const orr_client_event *reply)
 {
     (void)job;
@@ -129,13 +153,15 @@ static void print_rooms_as_table(const errand *job, const orr_client_event *repl
         int width = safe_text_width(reply->rooms[i]->name);
         name_width = width > name_width ? width : name_width;
     }
-    printf(
-        "%-*s  SYSTEM     STATE        HZ       TICK  BODIES  AWAKE  PLAYERS  SPECTATORS  STEP_MS"
-        "  OVERRUNS\n",
-        name_width, "ROOM");
+    const int node_width = node_column_width(reply);
+    write_safe_cell(stdout, "ROOM", name_width);
+    print_node_cell("NODE", node_width);
+    puts("  SYSTEM     STATE        HZ       TICK  BODIES  AWAKE  PLAYERS  SPECTATORS  STEP_MS"
+         "  OVERRUNS");
     for (size_t i = 0; i < reply->room_count; i++) {
         const orr_client_room *room = reply->rooms[i];
         write_safe_cell(stdout, room->name, name_width);
+        print_node_cell(room->node, node_width);
         printf("  %-10s %-10s %4" PRIu32 " %10" PRIu64 " %7" PRIu32 " %6" PRIu32 " %8s"
                " %11" PRIu32 " %8.3f %9" PRIu64,
                system_word(room).text, state_word(room).text, room->tick_rate, room->tick,
@@ -189,6 +215,16 @@ static uint64_t request_close(const errand *job, orr_client *client)
 int run_close(const invocation *call, uv_loop_t *loop)
 {
     return run_errand(&(errand){call, .request = request_close}, loop);
+}
+
+static uint64_t request_drain(const errand *job, orr_client *client)
+{
+    return orr_client_drain(client, job->call->operand_count > 0 ? job->call->operands[0] : NULL);
+}
+
+int run_drain(const invocation *call, uv_loop_t *loop)
+{
+    return run_errand(&(errand){call, .request = request_drain}, loop);
 }
 
 static void print_last_tick(const errand *job, const orr_client_event *reply)

@@ -15,6 +15,8 @@ export interface Relay {
     readonly attempts: number;
     /** From now on the open connections lose all that is sent to that end. */
     lose(end: "server" | "client"): void;
+    /** Sends these bytes to the open connections' clients, as if the server had. */
+    inject(bytes: Uint8Array): void;
     /** Ends the open connections. */
     cut(): void;
     close(): void;
@@ -53,6 +55,9 @@ export async function startRelay(target: number): Promise<Relay> {
         attempts: 0,
         lose(end: keyof typeof ends) {
             for (const socket of ends[end]) deaf.add(socket);
+        },
+        inject(bytes: Uint8Array) {
+            for (const socket of ends.client) socket.write(bytes);
         },
         cut() {
             for (const socket of [...ends.client, ...ends.server]) socket.destroy();

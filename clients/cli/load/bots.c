@@ -128,15 +128,21 @@ static void await_snapshot(load_run *run, bot *self, const orr_client_event *rep
 
 static void on_reply(load_run *run, bot *self, const orr_client_event *reply)
 {
-    if (reply->status != ORR_CLIENT_OK) {
+    const bool is_command = reply->request_kind == ORR_CLIENT_REQUEST_COMMAND;
+    run->commands_out -= is_command;
+    if (reply->status == ORR_CLIENT_CONNECTION_LOST || reply->status == ORR_CLIENT_FORGOTTEN) {
+        run->results.unanswered += is_command;
+    } else if (reply->status != ORR_CLIENT_OK) {
         if (run->results.refused++ == 0)
             fail("the first refused request: %s", reply->message);
-    } else if (reply->request_kind == ORR_CLIENT_REQUEST_PING) {
+    } else if (!is_command) {
         histogram_add(&run->results.ping, reply->round_trip_us);
     } else {
         histogram_add(&run->results.command_to_reply, reply->round_trip_us);
         await_snapshot(run, self, reply);
     }
+    if (run->phase == LOAD_SETTLING && run->commands_out == 0)
+        load_enter(run, LOAD_CLOSING);
 }
 
 static void on_rejoin_due(uv_timer_t *timer)
@@ -156,7 +162,10 @@ static void on_setback(load_run *run, bot *self, const orr_client_event *event)
     self->unseen_count = 0;
     if (event->kind == ORR_CLIENT_EVENT_DROPPED)
         return;
-    self->roomless = room_to_come || event->status == ORR_CLIENT_RATE_LIMITED ||
+    run->results.seats_lost +=
+        event->kind == ORR_CLIENT_EVENT_ROOM_CLOSED && self - run->bots < run->results.players;
+    self->roomless = room_to_come || event->status == ORR_CLIENT_UNAVAILABLE ||
+                     event->status == ORR_CLIENT_RATE_LIMITED ||
                      event->status == ORR_CLIENT_SHUTTING_DOWN ||
                      event->status == ORR_CLIENT_SEAT_LOST;
     if (!self->roomless || event->kind == ORR_CLIENT_EVENT_DISCONNECTED)
@@ -174,6 +183,8 @@ static void on_event(void *user, orr_client *client, const orr_client_event *eve
         on_snapshot(run, self, event);
     else if (event->kind == ORR_CLIENT_EVENT_CONNECTED)
         join(run, self);
+    else if (event->kind == ORR_CLIENT_EVENT_MOVED)
+        run->results.moves++;
     else if (event->request_kind == ORR_CLIENT_REQUEST_PING ||
              event->request_kind == ORR_CLIENT_REQUEST_COMMAND)
         on_reply(run, self, event);
@@ -214,8 +225,9 @@ static void strike(load_run *run, orr_client *client)
     double linear[3] = {size * cos(angle), 0, 0};
     bool is_planar = orr_client_joined_room(client)->system == ORR_CLIENT_SYSTEM_PLANAR;
     linear[is_planar ? 1 : 2] = size * sin(angle);
-    run->results.commands +=
-        orr_client_impulse(client, orr_client_by_id(body->id), linear, NULL, NULL) != 0;
+    const bool made = orr_client_impulse(client, orr_client_by_id(body->id), linear, NULL, NULL);
+    run->results.commands += made;
+    run->commands_out += made;
 }
 
 // Each request has its own slot of time and falls anywhere in it, so that requests do not lock
@@ -265,12 +277,18 @@ void bots_stop_playing(load_run *run)
 {
     on_pace(&run->pace_timer);
     uv_timer_stop(&run->pace_timer);
+    // A client that never came back would otherwise show no gap at all.
+    for (uint32_t i = 0; i < run->bots_opened; i++)
+        if (!run->bots[i].streaming)
+            histogram_add(&run->results.snapshot_gap, now_us() - run->bots[i].snapshot_us);
 }
 
 void bots_close(load_run *run)
 {
     uv_timer_stop(&run->pace_timer);
     uv_timer_stop(&run->rejoin_timer);
+    run->results.unanswered += run->commands_out;
+    run->commands_out = 0;
     for (; run->bots_opened > 0; run->bots_opened--) {
         bot *self = &run->bots[run->bots_opened - 1];
         link_close(self->client);

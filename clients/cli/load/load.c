@@ -13,14 +13,16 @@
 #include "turntable.h"
 
 #define PATIENCE_MS 30000
+// For the last replies: twice what a cluster's failover takes.
+#define SETTLING_MS 10000
 // Beyond the bots' sockets: the standard streams, the loop's own, and those of name look-ups.
 #define SPARE_DESCRIPTORS 32
 
 static void on_deadline(uv_timer_t *timer)
 {
     load_run *run = timer->data;
-    if (run->phase == LOAD_MEASURING) {
-        load_enter(run, LOAD_STOPPING);
+    if (run->phase == LOAD_MEASURING || run->phase == LOAD_SETTLING) {
+        load_enter(run, run->phase == LOAD_MEASURING ? LOAD_STOPPING : LOAD_CLOSING);
         return;
     }
     run->exit_code =
@@ -31,7 +33,7 @@ static void on_deadline(uv_timer_t *timer)
 
 void load_note_progress(load_run *run)
 {
-    if (run->phase != LOAD_MEASURING)
+    if (run->phase != LOAD_MEASURING && run->phase != LOAD_SETTLING)
         uv_timer_start(&run->deadline, on_deadline, PATIENCE_MS, 0);
 }
 
@@ -70,6 +72,9 @@ void load_enter(load_run *run, load_phase phase)
         run->results.seconds = (double)(now_us() - run->started_us) / 1e6;
         bots_stop_playing(run);
         break;
+    case LOAD_SETTLING:
+        uv_timer_start(&run->deadline, on_deadline, SETTLING_MS, 0);
+        return;
     case LOAD_CLOSING:
         // From here a second Ctrl-C ends the process.
         signals_close(&run->signals);
@@ -97,6 +102,8 @@ static void on_signal(uv_signal_t *handle, int number)
     load_run *run = handle->data;
     if (run->phase == LOAD_MEASURING)
         load_enter(run, LOAD_STOPPING);
+    else if (run->phase == LOAD_SETTLING)
+        load_enter(run, LOAD_CLOSING);
     else
         load_abort(run, fail("interrupted"));
 }

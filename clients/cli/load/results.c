@@ -41,6 +41,8 @@ static void print_totals_as_json(const load_results *r)
            ",\"commands\":%" PRIu64 ",\"refused\":%" PRIu64 ",\"reconnects\":%" PRIu64,
            (double)r->snapshots / r->seconds, (double)r->snapshot_bytes / r->seconds, r->pings,
            r->commands, r->refused, r->reconnects);
+    printf(",\"unanswered\":%" PRIu64 ",\"moves\":%" PRIu64 ",\"seats_lost\":%" PRIu64,
+           r->unanswered, r->moves, r->seats_lost);
 }
 
 static void print_totals_as_text(const load_results *r)
@@ -49,8 +51,9 @@ static void print_totals_as_text(const load_results *r)
     printf("measured    %.1f s\n", r->seconds);
     printf("rooms       %" PRIu32 ", with %" PRIu64 " bodies, %" PRIu64 " awake\n", r->rooms,
            r->bodies, r->awake_bodies);
-    printf("clients     %" PRIu32 ", of which %" PRIu32 " play; %" PRIu64 " reconnects\n",
-           r->clients, r->players, r->reconnects);
+    printf("clients     %" PRIu32 ", of which %" PRIu32 " play; %" PRIu64 " reconnects, %" PRIu64
+           " moves, %" PRIu64 " seats lost\n",
+           r->clients, r->players, r->reconnects, r->moves, r->seats_lost);
     printf("tick rate   mean %.2f Hz, worst %.2f Hz, of %g Hz\n", r->mean_tick_rate,
            r->worst_tick_rate, r->target_tick_rate);
     printf("steps       %.3f ms each; %" PRIu64 " overruns\n", r->mean_step_time_us / 1e3,
@@ -58,8 +61,9 @@ static void print_totals_as_text(const load_results *r)
     printf("snapshots   %.0f a second, %.1f for each client; %.3f MB a second\n", snapshot_rate,
            r->clients > 0 ? snapshot_rate / r->clients : 0,
            (double)r->snapshot_bytes / r->seconds / 1e6);
-    printf("requests    %" PRIu64 " pings and %" PRIu64 " impulses; %" PRIu64 " refused\n\n",
-           r->pings, r->commands, r->refused);
+    printf("requests    %" PRIu64 " pings and %" PRIu64 " impulses; %" PRIu64 " refused, %" PRIu64
+           " unanswered\n\n",
+           r->pings, r->commands, r->refused, r->unanswered);
     printf("%-20s%10s%10s%10s%10s%10s%10s\n", "milliseconds", "samples", "50%", "90%", "99%",
            "99.9%", "max");
 }

@@ -16,7 +16,11 @@ typedef struct load_results {
     uint64_t bodies, awake_bodies;
     double mean_step_time_us;
     uint64_t snapshots, snapshot_bytes;
-    uint64_t pings, commands, refused, reconnects;
+    uint64_t pings, commands, refused;
+    /// Commands that have had no reply, or one that does not say whether they applied.
+    uint64_t unanswered;
+    /// Each counts once for each client that it befell.
+    uint64_t reconnects, moves, seats_lost;
     /// In microseconds.
     histogram snapshot_gap, ping, command_to_reply, command_to_snapshot;
 } load_results;

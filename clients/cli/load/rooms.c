@@ -8,7 +8,7 @@
 #include "complain.h"
 #include "run.h"
 
-// The wait before asking again, when the server's rate limit is reached.
+// The wait before asking again, when the server's rate limit is reached or its cluster is away.
 #define RETRY_MS 100
 
 static bool makes_rooms(const load_run *run)
@@ -88,7 +88,7 @@ static void on_room_list(load_run *run, const orr_client_event *list)
                              found, run->results.rooms));
     } else if (ending) {
         run->measured = true;
-        load_enter(run, LOAD_CLOSING);
+        load_enter(run, run->commands_out > 0 ? LOAD_SETTLING : LOAD_CLOSING);
     } else if (run->phase == LOAD_STARTING) {
         load_enter(run, LOAD_MEASURING);
     }
@@ -123,7 +123,7 @@ void rooms_advance(load_run *run)
         load_abort(run, fail("the connection to the server was lost until the end of the run"));
         return;
     }
-    if (run->control_busy || run->phase == LOAD_DONE)
+    if (run->control_busy || run->phase == LOAD_SETTLING || run->phase == LOAD_DONE)
         return;
     if (run->phase == LOAD_CLOSING) {
         close_next_room(run);
@@ -153,14 +153,15 @@ static void on_retry(uv_timer_t *timer)
 
 static void on_reply(load_run *run, const orr_client_event *reply)
 {
-    if (reply->status == ORR_CLIENT_RATE_LIMITED) {
+    if (reply->status == ORR_CLIENT_RATE_LIMITED || reply->status == ORR_CLIENT_UNAVAILABLE) {
+        run->may_have_made |= reply->status == ORR_CLIENT_UNAVAILABLE;
         uv_timer_start(&run->control_retry, on_retry, RETRY_MS, 0);
         return;
     }
     run->control_busy = false;
     load_note_progress(run);
     bool creating = reply->request_kind == ORR_CLIENT_REQUEST_CREATE_ROOM;
-    bool made_before = reply->status == ORR_CLIENT_NAME_TAKEN && run->control_connections > 1;
+    bool made_before = reply->status == ORR_CLIENT_NAME_TAKEN && run->may_have_made;
     if (reply->request_kind == ORR_CLIENT_REQUEST_CLOSE_ROOM) {
         run->rooms_owned--;
         if (reply->status != ORR_CLIENT_OK && reply->status != ORR_CLIENT_NO_SUCH_ROOM)
@@ -181,6 +182,7 @@ static void on_lost(load_run *run, const orr_client_event *event)
     if (event->kind == ORR_CLIENT_EVENT_DROPPED)
         fail("%s: %s", run->call->flags[FLAG_SERVER].text, event->message);
     run->control_up = run->control_busy = false;
+    run->may_have_made = true;
     run->control_request = run->rooms_made = 0;
     run->room_starts_us = 0;
     uv_timer_stop(&run->control_retry);

@@ -12,6 +12,7 @@ typedef enum load_phase {
     LOAD_STARTING,   ///< The rooms' first ticks are being read.
     LOAD_MEASURING,
     LOAD_STOPPING, ///< The rooms' last ticks are being read.
+    LOAD_SETTLING, ///< The last commands are being answered.
     LOAD_CLOSING,  ///< The rooms that we made are being closed.
     LOAD_DONE,
 } load_phase;
@@ -62,6 +63,8 @@ typedef struct load_run {
     uint32_t control_connections;
     uv_timer_t control_retry;
     bool control_up, control_busy;
+    /// Whether a request to make a room may have applied without its reply saying so.
+    bool may_have_made;
     /// Its scene is null if the room is the user's.
     orr_client_room_def room_def;
     char room_prefix[32];
@@ -74,6 +77,7 @@ typedef struct load_run {
     bot *bots;
     uint32_t bots_opened, bots_arrived;
     pacer pings, impulses;
+    uint64_t commands_out;
     uv_timer_t pace_timer, rejoin_timer;
 } load_run;
 
