@@ -19,7 +19,7 @@ export interface ConnectOptions {
     token?: string | (() => string | Promise<string>) | undefined;
     /** What to be called, on a server that has none. Default: a guest's name. */
     user?: string | undefined;
-    /** How long to keep trying after a drop. 0 gives up at once. Default: for ever. */
+    /** How long to keep trying after a drop. 0 gives up, but still follows a move. Default: for ever. */
     reconnectForMs?: number | undefined;
     /** How long a link may be silent before it counts as lost. Default: 10,000. */
     timeoutMs?: number | undefined;
@@ -67,7 +67,7 @@ export interface ForkOptions {
 export type ConnectionState = "connected" | "reconnecting" | "closed";
 
 export interface ClientEvents {
-    /** `cause` says why it is not connected. `closed` is final. */
+    /** `cause` says why it is not connected. `closed` is final. A prompt move has no event. */
     state: [state: ConnectionState, cause: OrreryError | undefined];
 }
 
@@ -159,7 +159,7 @@ export interface Room extends Listenable<RoomEvents> {
     readonly name: string;
     readonly user: string;
     readonly role: Role;
-    /** As of the join, or the last `refreshInfo`. */
+    /** As of the join, the last move or the last `refreshInfo`. */
     readonly info: RoomInfo;
     readonly gravity: Vec3;
     /** That of the newest snapshot. */

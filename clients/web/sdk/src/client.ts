@@ -1,18 +1,19 @@
-// A client: its requests, its room, and taking both up again after a drop.
+// A client: its requests, its room, and taking both up again after a drop or a move.
 import { toBinary } from "@bufbuild/protobuf";
 import type { Client, ClientEvents, ConnectionState, ConnectOptions } from "./api.js";
 import type { ForkOptions, JoinOptions, LinkStats, ReplayOptions, Room } from "./api.js";
 import { Emitter } from "./emitter.js";
-import { OrreryError } from "./error.js";
+import { OrreryError, type ErrorCode } from "./error.js";
 import * as pb from "./generated/orrery/v1/protocol_pb.js";
 import { RecordingInfoSchema } from "./generated/orrery/v1/recording_pb.js";
 import { SceneSchema } from "./generated/orrery/v1/scene_pb.js";
 import type { Role, Scene } from "./generated/scene.js";
 import { checkDuration, checkOptions, toMessage, toPlain, wordOf } from "./mapping.js";
 import { socketUrl } from "./net/address.js";
-import { Link } from "./net/link.js";
+import { JoinRequest } from "./net/join_request.js";
+import { Link, type Loss } from "./net/link.js";
 import { Requests, type Request } from "./net/requests.js";
-import { encode, wrap, type Incoming } from "./net/wire.js";
+import { encode, errorOf, wrap, type Incoming } from "./net/wire.js";
 import { Membership } from "./room/membership.js";
 import { JoinedRoom } from "./room/room.js";
 import { parseScene } from "./scene_file.js";
@@ -22,6 +23,8 @@ const IDLE_PING_MS = 1000;
 const ROUND_TRIPS_KEPT = 5;
 /** How long `close` waits for the server to hear that the seat is free. */
 const LEAVING_MS = 1000;
+/** A rejoin that is refused with one of these is tried again. */
+const PASSING: readonly ErrorCode[] = ["rate_limited", "shutting_down", "unavailable"];
 
 /** `address` is the viewer's (`http://host:7401/`), a `ws://` or `wss://` URL, or in Node `tcp://`. */
 export async function connect(
@@ -160,28 +163,27 @@ class Connection implements Client {
     join(options: JoinOptions): Promise<Room> {
         return new Promise((resolve, reject) => {
             const terms = Membership.termsOf(options, this.role);
-            const sentMs = performance.now();
-            this.#add({
-                bytes: encode("join", terms.join),
-                repeatable: true,
-                refuse: reject,
-                accept: (reply) => {
-                    const membership = new Membership(terms, reply, sentMs, {
-                        requests: this.#requests,
-                        send: this.#link.send.bind(this.#link),
-                        ended: () => {
-                            if (this.#membership === membership) this.#membership = undefined;
-                        },
-                        filled: () => {
-                            resolve(new JoinedRoom(membership, this));
-                        },
-                    });
-                    this.#membership = membership;
-                    membership.events.on("closed", reject);
-                    membership.begin();
-                    this.#link.scheduleBeat();
-                },
-            });
+            const joined = (reply: pb.Reply, sentMs: number) => {
+                const membership = new Membership(terms, reply, sentMs, {
+                    requests: this.#requests,
+                    send: this.#link.send.bind(this.#link),
+                    isDown: () => this.state !== "connected",
+                    ended: () => {
+                        if (this.#membership === membership) this.#membership = undefined;
+                    },
+                    filled: () => {
+                        resolve(new JoinedRoom(membership, this));
+                    },
+                });
+                this.#membership = membership;
+                membership.events.on("closed", reject);
+                membership.begin();
+                this.#link.scheduleBeat();
+            };
+            const bytes = encode("join", terms.join);
+            this.#add(
+                new JoinRequest(bytes, this.#link, this.#requests, { joined, refused: reject }),
+            );
         });
     }
 
@@ -226,6 +228,7 @@ class Connection implements Client {
         this.user = welcome.user;
         this.role = wordOf(pb.RoleSchema, welcome.role) as Role;
         this.serverVersion = welcome.serverVersion;
+        this.#roundTripsMs = [];
         if (this.#membership) this.#rejoin(this.#membership);
         else this.#flow(0);
     }
@@ -234,6 +237,16 @@ class Connection implements Client {
     #rejoin(membership: Membership): void {
         const sentMs = performance.now();
         const { sequence } = membership;
+        const refuse = (error: OrreryError) => {
+            // The join's number can be used only once on a connection, so another try needs another.
+            if (PASSING.includes(error.code)) {
+                this.#link.drop(error);
+                return;
+            }
+            this.#link.route.settle();
+            membership.end(error);
+            this.#flow(sequence);
+        };
         this.#requests.addUrgent({
             bytes: membership.rejoinRequest(),
             sequence,
@@ -244,16 +257,17 @@ class Connection implements Client {
                     this.#link.drop(new OrreryError("closed", "the room was left"));
                     return;
                 }
+                this.#link.route.settle();
                 membership.rejoined(reply, sentMs);
                 this.#flow(sequence);
             },
-            refuse: (error) => {
-                if (error.code === "rate_limited" || error.code === "shutting_down") {
-                    this.#link.drop(error);
-                    return;
-                }
-                membership.end(error);
-                this.#flow(sequence);
+            refuse,
+            refusedByServer: (refusal) => {
+                const said = errorOf(refusal);
+                const obstacle =
+                    said.code === "moved" ? this.#link.route.follow(refusal.redirect) : said;
+                if (obstacle) refuse(obstacle);
+                else this.#link.hop(said);
             },
         });
     }
@@ -292,17 +306,19 @@ class Connection implements Client {
         });
     }
 
-    #lost(cause: OrreryError, final: boolean): void {
+    #lost(cause: OrreryError, loss: Loss): void {
         this.#pinging = false;
         this.#requests.interrupt(cause);
-        if (final) this.#end(cause);
+        if (loss === "hidden") return;
+        this.#membership?.abandonLeaving();
+        if (loss === "final") this.#end(cause);
         else this.#setState("reconnecting", cause);
     }
 
     #end(cause: OrreryError): void {
         if (this.state === "closed") return;
         this.state = "closed";
-        this.#requests.flowing = false;
+        this.#requests.halt();
         this.#requests.failSent(cause, () => true);
         this.#requests.failWaiting(cause, () => true);
         this.#membership?.end(cause);

@@ -126,6 +126,8 @@ export interface RoomInfo {
     readonly spectatorDelay: number;
     /** If it hides things from its players: how far they see. */
     readonly viewRadius?: number;
+    /** In a cluster: the name of the node that runs it. */
+    readonly node?: string;
 }
 
 /** One stretch of a room's life. */

@@ -40,6 +40,12 @@ export async function until(condition: () => unknown): Promise<void> {
     }
 }
 
+/** Moves the SDK's clock on, for the rest of the process. Timers are not hurried. */
+export function skipTime(ms: number): void {
+    const now = performance.now.bind(performance);
+    performance.now = () => now() + ms;
+}
+
 /** A list that grows with the values of each such event. */
 export function heard<Name extends keyof RoomEvents>(room: Room, name: Name): RoomEvents[Name][] {
     const calls: RoomEvents[Name][] = [];

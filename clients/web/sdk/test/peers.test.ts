@@ -3,9 +3,10 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { test as unitTest } from "node:test";
-import { create, fromBinary, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { connect } from "@orrery/client";
 import { type WebSocket, WebSocketServer } from "ws";
+import { serverMessage as message } from "../../../testing/scripted_node";
 import * as pb from "../src/generated/orrery/v1/protocol_pb.js";
 import { SnapshotSchema } from "../src/generated/orrery/v1/snapshot_pb.js";
 import { Deframer, framed } from "../src/net/framing.js";
@@ -14,10 +15,6 @@ import { refused, type Rig, test } from "./harness";
 
 /** A field that no message has. */
 const NOVELTY = wrap(999, Uint8Array.of(1, 2, 3));
-
-function message(event: MessageInitShape<typeof pb.ServerMessageSchema>["event"]): Uint8Array {
-    return toBinary(pb.ServerMessageSchema, create(pb.ServerMessageSchema, { event }));
-}
 
 async function mock(rig: Rig, answer: (heard: pb.ClientMessage, socket: WebSocket) => void) {
     const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });

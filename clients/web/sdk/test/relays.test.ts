@@ -7,7 +7,7 @@ import { connect } from "@orrery/client";
 import type { Room, Scene } from "@orrery/client";
 import { type Server, startServer } from "../../../testing/server";
 import { advance, assertNear, ball, cli, GROUND, heard, refused } from "./harness";
-import { type Rig, test, until } from "./harness";
+import { type Rig, skipTime, test, until } from "./harness";
 
 /** The default precision of a position is a little under this. */
 const GRID_M = 0.001;
@@ -124,7 +124,9 @@ test("a relay lets a room go after its last spectator, and takes it up again", a
     const crowd = await Promise.all(["a", "b", "c"].map((user) => rig.join(relay.url, user)));
     assert.equal((await admin.refreshInfo()).spectators, 1);
     await Promise.all(crowd.map((room) => room.leave()));
-    await until(async () => relay.log().includes("closed") && !(await admin.refreshInfo()).spectators);
+    await until(
+        async () => relay.log().includes("closed") && !(await admin.refreshInfo()).spectators,
+    );
     await advance(admin, 3);
     assert.equal((await rig.join(relay.url, "d")).tick, 3);
 });
@@ -159,7 +161,12 @@ test("spectators stay through a restart of the origin that sets the tick back", 
     await after.server.stop();
     await until(() => room.paused);
     assert.equal((await rig.join(relay.url, "late")).tick, room.tick);
-    await refused(rig.join(relay.url, "lost", { room: "other" }), "unavailable", /origin/);
+    // A join is tried again for ten seconds.
+    const lost = await rig.connect(relay.url, { timeoutMs: 600_000 });
+    const hurrying = setInterval(skipTime, 100, 2500);
+    await refused(lost.join({ room: "other" }), "unavailable", /origin/).finally(() => {
+        clearInterval(hurrying);
+    });
 
     // One that is not the room that they joined ends it.
     const closed = heard(room, "closed");
@@ -233,7 +240,9 @@ test("a relay checks tokens as its origin does, and shows it one of its own", as
     await rig.join(filed.url, "ann", { room: "match" });
     await refused(rig.join(filed.url, "bob", { room: "fog" }), "forbidden", /own token/);
     save("token", mint("spectator"));
-    await until(async () => (await (await fetch(`${filed.url}api/rooms/fog`)).text()).includes("view_radius"));
+    await until(async () =>
+        (await (await fetch(`${filed.url}api/rooms/fog`)).text()).includes("view_radius"),
+    );
 });
 
 test("a relay that is started wrongly says how", async (rig) => {

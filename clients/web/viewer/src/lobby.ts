@@ -81,6 +81,7 @@ function roomCard(
     if (room.playback) facts.push("Replay");
     else if (room.recording) facts.push("Recording");
     if (room.persistent) facts.push("Persistent");
+    if (room.node) facts.push(`on ${room.node}`);
 
     const watch = link({ room: name, spectate: true }, "action", "Watch");
     watch.setAttribute("aria-label", `Watch ${name}`);

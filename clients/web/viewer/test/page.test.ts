@@ -10,6 +10,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { openBrowser } from "../../../testing/browser.js";
 import { startServer } from "../../../testing/server.js";
 import { startRelay } from "../../../testing/relay.js";
+import { movedTo, serverMessage } from "../../../testing/scripted_node.js";
 import { Tab } from "./page/tab.js";
 
 const HOME: Vec3 = [0, 0.5, 0];
@@ -145,6 +146,52 @@ test("a page says that its connection is cut, catches up, and plays on", async (
     await desk.until(() => orrery.room.body("missed"));
     await flickCrateAndSeeIt();
     assert.equal(await phone.page.evaluate(countThrown), 0, "a click during the cut was kept");
+});
+
+test("a page follows a move with no banner, and keeps its camera and its selection", async () => {
+    await tidyPlayroom();
+    await desk.page.keyboard.press("n");
+    await desk.page.keyboard.press("f");
+    const view = await desk.pixelOf([1, 0, 1]);
+    const before = await desk.page.evaluateHandle(() => {
+        const seen = { room: orrery.room, info: orrery.room.info, banners: 0 };
+        const banner = document.getElementById("link-state") as Node;
+        new MutationObserver(() => seen.banners++).observe(banner, { attributes: true });
+        return seen;
+    });
+    const reason = movedTo({ url: "/ws" });
+    const goodbye = serverMessage({ case: "goodbye", value: { reason } });
+    const binaryFrame = 0x82;
+    relay.inject(Uint8Array.of(binaryFrame, goodbye.length, ...goodbye));
+
+    await desk.page.waitForFunction(
+        ({ room, info }) => room.info !== info && room.tick > room.info.tick,
+        before,
+    );
+    const after = await before.evaluate(({ room, banners }) => [room === orrery.room, banners]);
+    assert.deepEqual(after, [true, 0]);
+    assert.equal(await desk.page.getAttribute("#follow", "aria-pressed"), "true");
+    const { x, y } = await desk.pixelOf([1, 0, 1]);
+    assert(Math.hypot(x - view.x, y - view.y) < 2, "the camera has moved");
+    await desk.page.keyboard.press("f");
+    await desk.page.keyboard.press("Escape");
+    await desk.page.keyboard.press("c");
+    await flickCrateAndSeeIt();
+});
+
+test("the lobby names a room's node", async () => {
+    await tidyPlayroom();
+    await phone.page.evaluate(() => {
+        const { client } = orrery;
+        const list = client.list.bind(client);
+        client.list = async () => {
+            const { rooms, templates } = await list();
+            return { rooms: rooms.map((room) => ({ ...room, node: "node-b" })), templates };
+        };
+    });
+    await phone.page.goto(`${phone.url}#lobby`);
+    await phone.shows(".card .facts", "on node-b");
+    await phone.page.evaluate(() => Reflect.deleteProperty(orrery.client, "list"));
 });
 
 test("the shared link opens a page that inspects, and cannot act", async () => {

@@ -1,6 +1,6 @@
 // The requests that await replies: numbers them, paces them, and sends them again after a drop.
 import { OrreryError } from "../error.js";
-import type { Reply } from "../generated/orrery/v1/protocol_pb.js";
+import type { Error as Refusal, Reply } from "../generated/orrery/v1/protocol_pb.js";
 import { errorOf, numbered } from "./wire.js";
 
 /** A seat remembers its last 1,024 replies, which must cover all that may be sent again. */
@@ -13,10 +13,16 @@ export interface Request {
     readonly repeatable: boolean;
     /** The room that it is for, if any. */
     readonly room?: { readonly closed: boolean };
+    /** Whether later requests wait for its answer, so that it can be repeated ahead of them. */
+    readonly holdsBackOthers?: boolean;
     /** Given when it is first sent. */
     sequence?: number;
+    /** When it was last sent. */
+    sentMs?: number;
     accept(reply: Reply): void;
     refuse(error: OrreryError): void;
+    /** If it has this, a reply with an error comes here and not to `refuse`. */
+    refusedByServer?(refusal: Refusal): void;
 }
 
 /** What a request that was sent fails with, when its reply can no longer come. */
@@ -34,6 +40,11 @@ export class Requests {
     #waiting: Request[] = [];
     /** Pings and rejoins, which belong to one connection and wait for nothing. */
     readonly #urgent = new Map<number, Request>();
+    /** The last to be sent of those that hold back others. */
+    #blocker: Request | undefined;
+    /** One of these is set while the first that waits is to be repeated, but not yet. */
+    #repeatTimer: ReturnType<typeof setTimeout> | undefined;
+    #redial: (() => void) | undefined;
 
     constructor(private readonly write: (message: Uint8Array) => void) {}
 
@@ -53,19 +64,50 @@ export class Requests {
     settle(reply: Reply): void {
         const sequence = Number(reply.sequence);
         const request = this.#urgent.get(sequence) ?? this.#sent.get(sequence);
-        if (reply.result.case === "error") request?.refuse(errorOf(reply.result.value));
-        else request?.accept(reply);
+        if (reply.result.case !== "error") request?.accept(reply);
+        else if (request?.refusedByServer) request.refusedByServer(reply.result.value);
+        else request?.refuse(errorOf(reply.result.value));
         // Only now: if a reply cannot be read, its request fails with the connection.
         this.#urgent.delete(sequence);
         this.#sent.delete(sequence);
+        // To hang up any sooner would leave a request such as `createRoom` in doubt.
+        if (this.#sent.size === 0) this.#redial?.();
         this.#sendWaiting();
+    }
+
+    /** Sends a request that is being refused again, under a new number and ahead of the others. */
+    repeatAfter(request: Request, waitMs: number): void {
+        this.#putBack(request);
+        this.#repeatTimer = setTimeout(() => {
+            this.#repeatTimer = undefined;
+            this.#sendWaiting();
+        }, waitMs);
+    }
+
+    /** The same, on the connection that `redial` makes once earlier requests have their replies. */
+    repeatElsewhere(request: Request, redial: () => void): void {
+        this.#putBack(request);
+        this.#redial = redial;
+    }
+
+    /** Forgets one that is to have no reply. */
+    withdraw(request: Request): void {
+        this.#sent.delete(request.sequence ?? 0);
+        this.#waiting = this.#waiting.filter((other) => other !== request);
+    }
+
+    /** Sends nothing more until `resume`. */
+    halt(): void {
+        this.flowing = false;
+        clearTimeout(this.#repeatTimer);
+        this.#repeatTimer = this.#redial = undefined;
     }
 
     /** The connection has gone. Fails those that cannot be sent again. */
     interrupt(cause: OrreryError): void {
         // The server hung up on a message for its size, and would do so again.
         if (this.flowing && cause.code === "limit") this.#refuseLargest(cause);
-        this.flowing = false;
+        this.halt();
         this.#urgent.clear();
         this.failSent(cause, (request) => !request.repeatable || request.room?.closed === true);
     }
@@ -75,7 +117,7 @@ export class Requests {
         const renumbered = [];
         for (const [sequence, request] of this.#sent) {
             if (sequence > after) {
-                this.write(numbered(sequence, request.bytes));
+                this.#send(request, this.#sent);
                 continue;
             }
             this.#sent.delete(sequence);
@@ -108,8 +150,18 @@ export class Requests {
         largest[1].refuse(cause);
     }
 
+    #putBack(request: Request): void {
+        delete request.sequence;
+        this.#waiting.unshift(request);
+    }
+
+    #isBlocked(): boolean {
+        const isOut = this.#sent.has(this.#blocker?.sequence ?? 0);
+        return isOut || this.#repeatTimer !== undefined || this.#redial !== undefined;
+    }
+
     #sendWaiting(): void {
-        while (this.flowing && this.#sent.size < MAX_SENT) {
+        while (this.flowing && this.#sent.size < MAX_SENT && !this.#isBlocked()) {
             const request = this.#waiting.shift();
             if (!request) return;
             this.#send(request, this.#sent);
@@ -118,6 +170,8 @@ export class Requests {
 
     #send(request: Request, ledger: Map<number, Request>): void {
         request.sequence ??= ++this.#lastSequence;
+        request.sentMs = performance.now();
+        if (request.holdsBackOthers) this.#blocker = request;
         ledger.set(request.sequence, request);
         this.write(numbered(request.sequence, request.bytes));
     }

@@ -58,6 +58,8 @@ interface Terms {
 interface Host {
     requests: Requests;
     send(message: Uint8Array): void;
+    /** Whether the link is lost, and not only on its way to another node. */
+    isDown(): boolean;
     /** The mirror holds the room. */
     filled(): void;
     ended(): void;
@@ -156,16 +158,21 @@ export class Membership {
 
     leave(): Promise<void> {
         // With no link there is nobody to tell, and the seat runs out its grace.
-        if (!this.connected) this.end(left());
+        if (this.host.isDown()) this.end(left());
         if (this.closed) return Promise.resolve();
         return (this.#leaving ??= new Promise((resolve) => {
             const done = () => {
                 this.end(left());
                 resolve();
             };
-            const request = { bytes: encode("leave", {}), repeatable: false, room: this };
+            const request = { bytes: encode("leave", {}), repeatable: true, room: this };
             this.host.requests.add({ ...request, accept: done, refuse: done });
         }));
+    }
+
+    /** A leave is sent again after a move, but does not wait out a drop. */
+    abandonLeaving(): void {
+        if (this.#leaving) this.end(left());
     }
 
     end(cause: OrreryError): void {
