@@ -15,7 +15,6 @@ from orrery.v1.protocol_pb2 import (
     ListRooms,
     Reply,
     RoomList,
-    Welcome,
 )
 from orrery.v1.recording_pb2 import DeleteRecording, Fork, ListRecordings, RecordingInfo, Replay
 
@@ -28,9 +27,9 @@ RESERVED_REQUESTS = ("hello", "acknowledge", "join", "leave")
 class Client:
     """Made by `connect`. It is in one room at a time, and belongs to one thread at a time."""
 
-    def __init__(self, conversation: Conversation, welcome: Welcome) -> None:
-        self.user = welcome.user
-        self.server_version = welcome.server_version
+    def __init__(self, conversation: Conversation) -> None:
+        self.user = conversation.welcome.user
+        self.server_version = conversation.welcome.server_version
         self._conversation = conversation
         self._room: Room | None = None
 
@@ -99,7 +98,7 @@ class Client:
             events=events,
             interest=interest,
         )
-        self._room = Room(self._conversation, self._conversation.request(ClientMessage(join=join)))
+        self._room = Room(self._conversation, self._conversation.join(ClientMessage(join=join)))
         return self._room
 
     def request(self, message: ClientMessage) -> Reply:
@@ -134,11 +133,5 @@ def connect(
     """`user` counts only on a server that takes no tokens. `timeout_s` is the longest silence."""
     if not timeout_s > 0:
         raise ValueError(f"timeout_s must be above 0, got {timeout_s}")
-    hello = ClientMessage(hello=Hello(version=PROTOCOL_VERSION, user=user, token=token))
-    conversation = Conversation(address, timeout_s)
-    conversation.send(hello)
-    first = conversation.read(timeout_s)
-    if first is None or not first.HasField("welcome"):
-        hint = f"{address} sent no welcome: is that an Orrery server's TCP port?"
-        raise conversation.end(Error("protocol", hint))
-    return Client(conversation, first.welcome)
+    hello = Hello(version=PROTOCOL_VERSION, user=user, token=token)
+    return Client(Conversation(address, hello, timeout_s))

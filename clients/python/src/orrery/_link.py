@@ -50,12 +50,12 @@ def take_frame(buffer: bytearray) -> bytes | None:
 
 
 class Link:
-    def __init__(self, address: str, timeout_s: float) -> None:
+    def __init__(self, address: str, timeout_s: float, connect_s: float | None = None) -> None:
         self.address = address
         self._timeout_s = timeout_s
         self._buffer = bytearray()
         try:
-            self._socket = socket.create_connection(split_address(address), timeout_s)
+            self._socket = socket.create_connection(split_address(address), connect_s or timeout_s)
         except OSError as error:
             raise Error("unreachable", f"cannot connect to {address}: {error}") from error
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

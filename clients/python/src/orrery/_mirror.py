@@ -60,7 +60,6 @@ class Mirror:
         if snapshot.HasField("playback"):
             self.playback = snapshot.playback
         if snapshot.keyframe:
-            self.bodies.clear()
             self.joints.clear()
             self.forces.clear()
             self.game_state.clear()
@@ -81,8 +80,17 @@ class Mirror:
                 self.game_state.pop(entry.key, None)
 
     def _apply_bodies(self, snapshot: Snapshot) -> None:
+        # One that a keyframe lists again stays the same object, since the program may hold it.
+        held = dict(self.bodies) if snapshot.keyframe else {}
+        if snapshot.keyframe:
+            self.bodies.clear()
         for added in snapshot.added_bodies:
-            self.bodies[added.id] = Body(added.id, added.body, added.first_shape_id)
+            body = held.get(added.id)
+            if body and (body.name, body.first_shape_id) == (added.body.name, added.first_shape_id):
+                body.description = added.body
+            else:
+                body = Body(added.id, added.body, added.first_shape_id)
+            self.bodies[added.id] = body
         for removed in snapshot.removed_bodies:
             del self.bodies[removed.id]
         for shape in snapshot.changed_shapes:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from orrery._conversation import Conversation
 from orrery._error import Error, from_server
 from orrery._mirror import Mirror
+from orrery._touching import Touching
 from orrery.v1 import game_pb2
 from orrery.v1.game_pb2 import Player, RosterEvent
 from orrery.v1.protocol_pb2 import (
@@ -57,11 +58,12 @@ class Room(Mirror):
         super().__init__()
         self.tick = reply.tick
         self.info = reply.joined.room
-        """As of the join."""
+        """As of the join, or of the last move to another node."""
         self.name = self.info.name
         self.playback = self.info.playback if self.info.HasField("playback") else None
         self.players = {player.user: player for player in reply.joined.roster}
         self._conversation = conversation
+        self._touching = Touching()
         self._update: Update | None = None
         self._ending: Error | None = None
         conversation.listener = self._hear
@@ -151,8 +153,7 @@ class Room(Mirror):
         match message.WhichOneof("event"):
             case "snapshot":
                 self._apply(message.snapshot)
-                self._keep(self._news().events, message.snapshot.touching)
-                self._keep(self._news().events, message.snapshot.events)
+                self._keep(self._news().events, self._touching.events_of(message.snapshot))
                 self._conversation.send(ClientMessage(acknowledge=Acknowledge(tick=self.tick)))
             case "game_message":
                 said = message.game_message
@@ -161,11 +162,29 @@ class Room(Mirror):
                 self._keep(self._news().messages, [parsed])
             case "roster_event":
                 self._change_roster(message.roster_event)
-                self._keep(self._news().roster, [message.roster_event])
+            case "reply" if message.reply.HasField("joined"):
+                self._take_up(message.reply)
             case "room_closed":
                 self._ending = from_server(message.room_closed.reason)
 
+    def _take_up(self, rejoin: Reply) -> None:
+        """After a move: tells of what has happened to the roster meanwhile."""
+        self.info = rejoin.joined.room
+        roster = {player.user: player for player in rejoin.joined.roster}
+        changes = [
+            (user, game_pb2.ROSTER_CHANGE_LEFT) for user in self.players if user not in roster
+        ]
+        for user, player in roster.items():
+            if user not in self.players:
+                changes.append((user, game_pb2.ROSTER_CHANGE_JOINED))
+            if player.away != self.players.get(user, Player()).away:
+                change = game_pb2.ROSTER_CHANGE_AWAY if player.away else game_pb2.ROSTER_CHANGE_BACK
+                changes.append((user, change))
+        for user, change in changes:
+            self._change_roster(RosterEvent(tick=rejoin.tick, change=change, user=user))
+
     def _change_roster(self, event: RosterEvent) -> None:
+        self._keep(self._news().roster, [event])
         if event.change == game_pb2.ROSTER_CHANGE_LEFT:
             self.players.pop(event.user, None)
         elif event.change != game_pb2.ROSTER_CHANGE_UNSPECIFIED:
