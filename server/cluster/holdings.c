@@ -34,8 +34,8 @@ typedef struct holding {
     bool is_persistent, is_pooled;
     uint32_t capacity;
     blob status, users;
-    /// Until there has been a report, the directory's seats are better than none.
-    bool knows_users;
+    /// Until there has been a report, the directory's status and seats are better than none.
+    bool knows_status, knows_users;
 
     TAILQ_ENTRY(holding) all_link, queue_link;
     /// Null if Redis has been sent all.
@@ -220,7 +220,10 @@ static void add_holding(batch *rows, redis_command *command, holding *room)
         command_add_number(command, room->capacity);
     else
         command_add(command, "");
-    command_add_bytes(command, room->status.data, room->status.size);
+    if (room->knows_status)
+        command_add_bytes(command, room->status.data, room->status.size);
+    else
+        command_add(command, "-");
     if (room->needs_users)
         command_add_bytes(command, room->users.data, room->users.size);
     else
@@ -369,8 +372,11 @@ static void report(registry *base, const char *name, registry_bytes status, cons
     if (set_blob(&room->status, status.data, status.size <= MAX_STATUS_BYTES ? status.size : 0) &&
         !room->queue)
         enqueue(room, &self->holdings.leisurely);
-    if (room->is_pooled && room->capacity > 0 && set_users(room, users, user_count)) {
-        room->needs_users = true;
+    const bool is_first = !room->knows_status;
+    room->knows_status = true;
+    room->needs_users |=
+        room->is_pooled && room->capacity > 0 && set_users(room, users, user_count);
+    if (is_first || room->needs_users) {
         enqueue(room, &self->holdings.urgent);
         catch_up_soon(self);
     }

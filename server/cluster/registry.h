@@ -168,8 +168,9 @@ struct registry {
     /// unless the room is first released, let go or held anew, which counts as a refusal.
     bool (*hold)(registry *self, const registry_room *room, registry_hold_done *done, void *user,
                  wire_error *error);
-    /// Notes a held room's status and, for a pooled one, all who have seats. It copies both. A
-    /// change of seats is sent at once; statuses go in turn, a few hundred a second.
+    /// Notes a held room's status and, for a pooled one, all who have seats. It copies both. The
+    /// first report and any change of seats are sent at once; statuses go in turn, a few hundred a
+    /// second.
     void (*report)(registry *self, const char *name, registry_bytes status, const uint64_t *users,
                    size_t user_count);
     /// Frees the name of a held room, or of any node's claim, if it still has that epoch. A

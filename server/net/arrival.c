@@ -14,6 +14,7 @@ typedef enum arrival_phase {
     ARRIVAL_WAITING,
     ARRIVAL_READING,
     ARRIVAL_HOLDING,
+    ARRIVAL_OPENED,
 } arrival_phase;
 
 typedef struct arrival {
@@ -122,6 +123,11 @@ static void finish(arrival *self, const wire_error *failure)
     cluster_review_start(owner);
 }
 
+static void finish_in_success(void *user)
+{
+    finish(user, NULL);
+}
+
 /// For a room that is this node's, and cannot run.
 static void give_up(arrival *self)
 {
@@ -147,7 +153,12 @@ static void open_room(arrival *self)
     counts->moved_in += self->move != NULL;
     counts->taken_over += !self->move && self->is_stored;
     self->plan = (room_plan){0};
-    finish(self, NULL);
+    self->phase = ARRIVAL_OPENED;
+    // A new standing room is to be listed by the time that the node is ready.
+    if (self->hub->cluster.is_serving)
+        finish_in_success(self);
+    else
+        cluster_catch_up(self->hub, finish_in_success, self);
 }
 
 // Holding
@@ -185,8 +196,7 @@ static bool hold(arrival *self, wire_error *error)
     return shared->hold(shared, &entry, on_held, self, error);
 }
 
-/// Until it is held, the room can still go on unharmed where it is.
-static bool check_move(const hub *owner, const char *name, wire_error *error)
+bool arrival_check_move(const hub *owner, const char *name, wire_error *error)
 {
     return (!owner->cluster.drain.is_on ||
             wire_fail(error, WIRE_CODE(UNAVAILABLE), "that node is draining too")) &&
@@ -205,7 +215,7 @@ static void on_read(chore *reading)
     arrival *self = (arrival *)reading;
     wire_error error;
     if (self->move) {
-        if (!check_whole(self) || !check_move(self->hub, self->name, &self->error) ||
+        if (!check_whole(self) || !arrival_check_move(self->hub, self->name, &self->error) ||
             !hold(self, &self->error))
             finish(self, &self->error);
     } else if (self->hub->stopping) {
@@ -261,7 +271,7 @@ void arrival_take_over(hub *owner, const registry_room *claim)
 bool arrival_take_errand(hub *owner, const STORED(Errand) * errand, wire_arena *arena,
                          errand_debt *debt, wire_error *error)
 {
-    if (!check_move(owner, errand->room, error))
+    if (!arrival_check_move(owner, errand->room, error))
         return false;
     arrival *added = add(owner, errand->room, errand->epoch);
     if (!added)

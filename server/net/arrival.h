@@ -8,6 +8,9 @@
 /// standing room that is not there, from its scene; failing both, its name is freed.
 void arrival_take_over(hub *owner, const registry_room *claim);
 
+/// Whether a room of that name could be handed over now.
+bool arrival_check_move(const hub *owner, const char *name, wire_error *error);
+
 /// For a room that another node has frozen. If it succeeds it takes the arena.
 bool arrival_take_errand(hub *owner, const STORED(Errand) * errand, wire_arena *arena,
                          errand_debt *debt, wire_error *error);

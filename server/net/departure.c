@@ -1,4 +1,4 @@
-// A move's steps at the node that it leaves: offer, freeze, store, hand over; or else recall.
+// A move's steps at the node that it leaves: offer, ask, freeze, store, hand over or recall.
 #include "net/departure.h"
 
 #include <stdio.h>
@@ -63,6 +63,12 @@ static void stay(departure *self, const wire_error *cause)
     finish(self);
 }
 
+static void blame_heir(departure *self, const wire_error *refusal)
+{
+    wire_fail(&self->error, refusal->code, "node %s: %s", wire_quote(self->name).text,
+              refusal->message);
+}
+
 // Handing over
 
 static void on_recalled(void *user, bool is_held, const registry_room *now)
@@ -85,8 +91,7 @@ static void on_answer(void *user, const room_outcome *outcome, bool was_answered
         finish(self);
         return;
     }
-    wire_fail(&self->error, outcome->refusal->code, "node %s: %s", wire_quote(self->name).text,
-              outcome->refusal->message);
+    blame_heir(self, outcome->refusal);
     self->phase = DEPARTURE_RECALLING;
     const registry_room entry = cluster_entry_for(self->room);
     registry *shared = self->hub->cluster.registry;
@@ -157,6 +162,31 @@ void departure_on_frozen(hosted_room *leaving)
 
 // Offering
 
+static void on_expected(void *user, const room_outcome *outcome, bool was_answered)
+{
+    (void)was_answered;
+    departure *self = user;
+    if (outcome->refusal)
+        blame_heir(self, outcome->refusal);
+    if (outcome->refusal || !is_on(self)) {
+        stay(self, &self->error);
+        return;
+    }
+    self->phase = DEPARTURE_FREEZING;
+    hosted_room_freeze(self->room);
+}
+
+/// So that no room stands still for an heir that is dead or full.
+static bool ask_heir(departure *self)
+{
+    STORED(Errand) errand = ORRERY__STORAGE__V1__ERRAND__INIT;
+    errand.room = self->room->name;
+    errand.task_case = ERRAND_TASK(EXPECT);
+    errand.expect = true;
+    return errand_send(self->hub, self->heir.id, &errand, self->hub->cluster.lease_ms, on_expected,
+                       self, &self->error);
+}
+
 static void on_offered(void *user, const registry_room *there, bool is_new,
                        const wire_error *failure)
 {
@@ -178,8 +208,8 @@ static void on_offered(void *user, const registry_room *there, bool is_new,
     snprintf(self->url, sizeof self->url, "%s", there->node->url);
     self->heir = (registry_node){
         .id = there->node->id, .name = self->name, .address = self->address, .url = self->url};
-    self->phase = DEPARTURE_FREEZING;
-    hosted_room_freeze(self->room);
+    if (!ask_heir(self))
+        stay(self, &self->error);
 }
 
 void departure_start(hosted_room *leaving)

@@ -121,6 +121,11 @@ static bool carry_out(hub *self, const STORED(Errand) * errand, wire_arena *aren
         return placing_take_errand(self, errand, arena, debt, error);
     case ERRAND_TASK(CLOSE):
         return remote_close_here(self, errand->room, errand_answer, debt, error);
+    case ERRAND_TASK(EXPECT):
+        if (!arrival_check_move(self, errand->room, error))
+            return false;
+        errand_answer(debt, NULL);
+        return true;
     case ERRAND_TASK(MOVE):
         return arrival_take_errand(self, errand, arena, debt, error);
     default:

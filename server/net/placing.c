@@ -112,7 +112,10 @@ static void on_claimed(void *user, const registry_room *claim, bool is_new,
         return;
     }
     self->order.epoch = claim->epoch;
-    if (claim->node && !claim->node->is_self) {
+    if (!claim->node) {
+        cluster_fail_for_transit(self->name, &error);
+        fail(self, &error);
+    } else if (!claim->node->is_self) {
         self->maker = claim->node->id;
         hub_start_chore(self->hub, &self->chore);
     } else if (lobby_create_room(self->hub, &self->order, &error)) {

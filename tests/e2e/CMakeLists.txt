@@ -31,6 +31,16 @@ target_compile_definitions(e2e_data_folder PUBLIC _GNU_SOURCE)
 target_link_libraries(test_e2e_server_crash PRIVATE e2e_data_folder)
 target_link_libraries(test_e2e_server_storage PRIVATE e2e_data_folder)
 
+add_library(e2e_cluster OBJECT cluster_fixture.c)
+orrery_target(e2e_cluster)
+target_link_libraries(e2e_cluster PUBLIC e2e_data_folder orrery_test_redis)
+test_topics(topics)
+list(FILTER topics INCLUDE REGEX "^cluster")
+foreach(topic ${topics})
+  orrery_test(e2e_${topic} SOURCES ${topic}_test.c LABELS e2e
+    LIBRARIES e2e_cluster e2e_data_folder e2e_socket_client)
+endforeach()
+
 add_executable(orrery-server-other-revision other_revision.c "${PROJECT_SOURCE_DIR}/server/main.c")
 orrery_target(orrery-server-other-revision)
 target_link_libraries(orrery-server-other-revision PRIVATE orrery_server)

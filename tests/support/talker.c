@@ -128,17 +128,42 @@ ProtobufCMessage *read_test_json(const ProtobufCMessageDescriptor *descriptor, c
     return message;
 }
 
-Orrery__V1__ClientMessage *talker_compose(talker *self, const char *format, ...)
+__attribute__((format(printf, 2, 0))) static Orrery__V1__ClientMessage *
+compose(talker *self, const char *format, va_list arguments)
 {
     char text[4096] = "{";
-    va_list arguments;
-    va_start(arguments, format);
     const int size = vsnprintf(text + 1, sizeof text - 2, format, arguments);
-    va_end(arguments);
     assert_in_range(size, 0, sizeof text - 3);
     text[size + 1] = '}';
     return (Orrery__V1__ClientMessage *)read_test_json(&orrery__v1__client_message__descriptor,
                                                        text, &self->kept);
+}
+
+Orrery__V1__ClientMessage *talker_compose(talker *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Orrery__V1__ClientMessage *message = compose(self, format, arguments);
+    va_end(arguments);
+    return message;
+}
+
+uint64_t talker_tell(talker *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Orrery__V1__ClientMessage *message = compose(self, format, arguments);
+    va_end(arguments);
+    return talker_send(self, message);
+}
+
+const reply *talker_try(talker *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Orrery__V1__ClientMessage *message = compose(self, format, arguments);
+    va_end(arguments);
+    return talker_reply(self, talker_send(self, message));
 }
 
 wire_bytes talker_frame(talker *self, Orrery__V1__ClientMessage *message)

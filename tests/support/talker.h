@@ -72,12 +72,12 @@ void expect_error(const Orrery__V1__Error *error, Orrery__V1__ErrorCode code, co
 /// The same for a reply, which must be an error.
 void expect_refusal(const reply *answer, Orrery__V1__ErrorCode code, const char *words);
 
-// These evaluate `client` more than once.
-
 /// Sends a request, and returns its sequence.
-#define tell(client, ...) talker_send(client, talker_compose(client, __VA_ARGS__))
+WIRE_PRINTF(2) uint64_t talker_tell(talker *self, const char *format, ...);
+#define tell talker_tell
 /// Sends a request, and returns its reply.
-#define try_to(client, ...) talker_reply(client, tell(client, __VA_ARGS__))
+WIRE_PRINTF(2) const reply *talker_try(talker *self, const char *format, ...);
+#define try_to talker_try
 /// The same for a request that must succeed.
 #define ask(client, ...) expect_success(try_to(client, __VA_ARGS__))
 

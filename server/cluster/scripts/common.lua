@@ -88,7 +88,9 @@ local function describe_node(node)
   return node and described_nodes[node]
 end
 
+-- A nil would cut the reply short.
 local function describe_room(room)
-  return room and {room.name, room.epoch, room.open, room.persistent, room.template, room.capacity,
-    call('HGET', ROOM .. room.name, 'status'), describe_node(room.node)}
+  return room and {room.name, room.epoch, room.open or false, room.persistent or false,
+    room.template or false, room.capacity or false, call('HGET', ROOM .. room.name, 'status'),
+    describe_node(room.node)}
 end

@@ -29,14 +29,19 @@ local function charge(node)
   rank(node)
 end
 
--- A node that is late with its renewals has probably died, so it is the last choice.
+-- One that is late with its renewals, or whose connection has closed, has probably died.
+local function seems_well(node)
+  return now_ms < tonumber(call('HGET', NODE .. node, 'late') or 0) and
+    call('PUBSUB', 'NUMSUB', NUDGE .. node)[2] > 0
+end
+
 local function choose_node(min_score, except)
   local late = false
   for _, node in ipairs(call('ZREVRANGEBYSCORE', RANKING, 'inf', min_score, 'LIMIT', 0, CANDIDATES)) do
     if not is_alive(node) then
       call('ZREM', RANKING, node)
     elseif node ~= except then
-      if now_ms < tonumber(call('HGET', NODE .. node, 'late') or 0) then
+      if seems_well(node) then
         return node
       end
       late = late or node

@@ -2,7 +2,8 @@
 
 -- A node that wakes from a longer pause than this could bring back a room that ended elsewhere.
 local ENDED_MS = 86400000
--- A row of `sync`: verb, name, epoch, persistent, template, capacity, status, users.
+-- A row of `sync`: verb, name, epoch, persistent, template, capacity, status, users. Either of the
+-- last two may be '-', to leave it as it is.
 local ROW_ARGUMENTS = 8
 
 local function optional(argument)
@@ -136,7 +137,9 @@ local function sync_row(verb, name, epoch, persistent, template, capacity, statu
       rank(room.node)
     end
   else
-    call('HSET', ROOM .. name, 'status', status)
+    if status ~= '-' then
+      call('HSET', ROOM .. name, 'status', status)
+    end
     if room.capacity and users ~= '-' then
       set_seats(room, users)
     end

@@ -95,7 +95,8 @@ local jobs = {}
 function jobs.greet()
   -- A command that is denied in the middle of a batch would leave half of it.
   for _, command in ipairs(COMMANDS) do
-    local is_known, is_allowed = pcall(redis.acl_check_cmd, command, FORMAT_KEY, 0, 0)
+    local is_known, is_allowed = pcall(redis.acl_check_cmd, command, FORMAT_KEY, FORMAT_KEY,
+      FORMAT_KEY)
     if is_known and not is_allowed then
       return redis.error_reply('NOPERM this user may not run ' .. command:upper() .. ' on '
         .. PREFIX .. '*')
