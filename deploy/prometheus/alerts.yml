@@ -48,7 +48,7 @@ groups:
         annotations: {summary: "{{ $labels.instance }} is draining and still has rooms"}
 
       - alert: OrreryClusterFull
-        expr: sum by (job) (orrery_cluster_spare_cores) < 0.05
+        expr: sum by (job) (orrery_cluster_spare_cores * (1 - orrery_cluster_draining)) < 0.05
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "The cluster has no time left for new rooms"}
@@ -56,8 +56,9 @@ groups:
       # The spare time of all the others, against what one node uses.
       - alert: OrreryNoHeadroom
         expr: |
-          sum by (job) (orrery_cluster_spare_cores)
-            < max by (job) (orrery_cluster_spare_cores + rate(orrery_step_duration_seconds_sum[5m]))
+          sum by (job) (orrery_cluster_spare_cores * (1 - orrery_cluster_draining))
+            < max by (job) (orrery_cluster_spare_cores * (1 - orrery_cluster_draining)
+              + rate(orrery_step_duration_seconds_sum[5m]))
         for: 15m
         labels: {severity: warning}
         annotations: {summary: "The other nodes could not take one node's rooms"}

@@ -89,6 +89,11 @@ tests:
       - {series: 'orrery_step_duration_seconds_sum{job="orrery",instance="b"}', values: 0+60x60}
       - {series: 'orrery_cluster_spare_cores{job="orrery",instance="a"}', values: 1.1x20 0.9x20 0x20}
       - {series: 'orrery_cluster_spare_cores{job="orrery",instance="b"}', values: 1.1x41 0x20}
+      - {series: 'orrery_cluster_draining{job="orrery",instance="a"}', values: 0x60}
+      - {series: 'orrery_cluster_draining{job="orrery",instance="b"}', values: 0x60}
+      # A drained node's time is of no use.
+      - {series: 'orrery_cluster_draining{job="orrery",instance="c"}', values: 1x60}
+      - {series: 'orrery_cluster_spare_cores{job="orrery",instance="c"}', values: 2x60}
     alert_rule_test:
       - {eval_time: 20m, alertname: OrreryNoHeadroom, exp_alerts: []}
       - eval_time: 40m
