@@ -308,7 +308,7 @@ static bool check_listening(int status, const address *where, const char *flag, 
 
 static bool add_routes(server *self)
 {
-    self->page = http_page_create(page_files);
+    self->page = http_page_create(page_files, self->http_settings.guard.admits_other_ports);
     self->api = api_create(self->hub);
     self->metrics = (metrics){.hub = self->hub,
                               .tcp = &self->listener.traffic,
@@ -467,6 +467,7 @@ int serve(const options *wanted)
     self.limits = wanted->limits;
     self.http_listener = &self.http_listeners[0];
     self.http_settings = (http_settings){.guard = wanted->guard, .now_s = read_wall_clock};
+    self.http_settings.guard.admits_other_ports = wanted->cluster.redis != NULL;
     self.limits.max_connections = connection_limit(&self, wanted, &self.http_settings.max_sessions);
     if (wanted->secret_path)
         self.limits.authority = (authority){.secret = &self.secret, .now_s = read_wall_clock};

@@ -21,8 +21,8 @@ typedef struct redis_store_settings {
 } redis_store_settings;
 
 /// It blocks for one try to connect. If Redis is away, refuses, or holds another format, the store
-/// starts as failing. Any failure may have lost what was committed, and so lasts until `store_check`
-/// has reported it.
+/// starts as failing. Any failure may have lost what was committed, and so lasts until
+/// `store_check` has reported it.
 ///
 /// Closing ends this node's tapes, but those that it offered or that a room points at.
 store *redis_store_open(const redis_store_settings *settings, wire_error *error);

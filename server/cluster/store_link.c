@@ -227,8 +227,8 @@ void link_read_refusal(const store_link *self, const redisReply *reply, wire_err
     if (reply_has_texts(reply, 2)) {
         char name[64];
         snprintf(name, sizeof name, "ERROR_CODE_%s", reply->element[0]->str);
-        code = protobuf_c_enum_descriptor_get_value_by_name(&orrery__v1__error_code__descriptor,
-                                                            name);
+        code =
+            protobuf_c_enum_descriptor_get_value_by_name(&orrery__v1__error_code__descriptor, name);
         message = reply->element[1]->str;
     }
     if (code)

@@ -7,6 +7,7 @@
 #include "cluster/registry.h"
 #include "net/directory.h"
 #include "net/hub.h"
+#include "store/piece.h"
 
 typedef struct drain_state {
     /// It takes no new rooms, and is not ready. One that `is_leaving` stays so even if it fails.
@@ -91,6 +92,9 @@ registry_room cluster_entry_for(const hosted_room *held);
 
 /// Holds a room that has just opened under its epoch, unless it `is_held`, and reports it.
 void cluster_enter_room(hosted_room *opened, bool is_held);
+
+/// A `RoomReport`. Free its data, which is null if memory is out.
+piece_part cluster_pack_report(hosted_room *described);
 
 /// Tells the directory how the room stands, and who has its seats.
 void cluster_report_room(hosted_room *changed);

@@ -1,6 +1,6 @@
 // Keeps the entries of this node's rooms in the cluster's directory.
 #include "net/cluster.h"
-#include "net/hosted_room.h"
+#include "net/errands.h"
 #include "net/standing_rooms.h"
 
 uint64_t cluster_epoch_of(const hub *self, const char *name)
@@ -81,21 +81,34 @@ void cluster_enter_room(hosted_room *opened, bool is_held)
         hosted_room_end(opened, &no_memory);
 }
 
+piece_part cluster_pack_report(hosted_room *described)
+{
+    const hub *owner = described->hub;
+    Orrery__V1__RoomInfo info = hosted_room_info(described, hub_now_ns(owner));
+    info.name = info.template_ = info.node = NULL;
+    const piece_part packed = errand_pack(&info.base);
+    STORED(RoomReport) report = ORRERY__STORAGE__V1__ROOM_REPORT__INIT;
+    report.has_info = report.has_time_ms = true;
+    report.info = (ProtobufCBinaryData){packed.size, packed.data};
+    report.time_ms = owner->host.wall_time_ms(owner->host.user);
+    const piece_part whole = packed.data ? errand_pack(&report.base) : packed;
+    free(packed.data);
+    return whole;
+}
+
 void cluster_report_room(hosted_room *changed)
 {
     registry *shared = changed->hub->cluster.registry;
     if (!shared || changed->has_ended || changed->is_in_epilogue)
         return;
-    Orrery__V1__RoomInfo info = hosted_room_info(changed, hub_now_ns(changed->hub));
-    info.name = info.template_ = info.node = NULL;
-    uint8_t *packed = malloc(orrery__v1__room_info__get_packed_size(&info));
-    if (!packed)
+    const piece_part packed = cluster_pack_report(changed);
+    if (!packed.data)
         return;
-    const registry_bytes status = {packed, orrery__v1__room_info__pack(&info, packed)};
+    const registry_bytes status = {packed.data, packed.size};
     uv_mutex_lock(&changed->lock);
     shared->report(shared, changed->name, status, changed->player_hashes, changed->hash_count);
     uv_mutex_unlock(&changed->lock);
-    free(packed);
+    free(packed.data);
 }
 
 void cluster_report_stranded(hub *self, const char *name)

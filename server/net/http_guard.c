@@ -112,6 +112,14 @@ static bool is_own_origin(const char *origin, const char *host)
            (host[length] == '\0' || strcmp(host + length, default_port) == 0);
 }
 
+static bool is_on_same_host(const char *origin, const char *host)
+{
+    const char *authority = authority_of(origin);
+    return authority && default_port_of(origin) && host &&
+           name_length(host) == name_length(authority) &&
+           strncasecmp(host, authority, name_length(host)) == 0;
+}
+
 bool http_guard_admit(const http_guard *self, const char *host, const char *origin,
                       bool *is_foreign, wire_error *error)
 {
@@ -121,7 +129,7 @@ bool http_guard_admit(const http_guard *self, const char *host, const char *orig
     if (!origin || is_own_origin(origin, host))
         return true;
     *is_foreign = is_listed(&self->origins, origin);
-    return *is_foreign ||
+    return *is_foreign || (self->admits_other_ports && is_on_same_host(origin, host)) ||
            wire_fail(error, WIRE_CODE(FORBIDDEN),
                      "pages from %s may not use the server; add that with --allow-origin",
                      wire_quote(origin).text);

@@ -17,6 +17,8 @@ typedef struct text_list {
 typedef struct http_guard {
     /// From --allow-host and --allow-origin. `*` stands for any.
     text_list hosts, origins;
+    /// In a cluster, a page may be that of another node on the same host.
+    bool admits_other_ports;
 } http_guard;
 
 /// Checks a value of --allow-host.

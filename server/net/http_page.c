@@ -15,11 +15,14 @@
 
 /// The page may ask nothing of any other site, and no other site may frame it.
 #define POLICY_HEADERS                                                                             \
-    "Content-Security-Policy: default-src 'self'; img-src 'self' data: blob:; "                    \
+    "Content-Security-Policy: default-src 'self'; %simg-src 'self' data: blob:; "                  \
     "style-src 'self' 'unsafe-inline'; object-src 'none'; base-uri 'none'; form-action 'self'; "   \
     "frame-ancestors 'self'\r\n"                                                                   \
     "X-Frame-Options: SAMEORIGIN\r\n"                                                              \
     "Referrer-Policy: same-origin\r\n"
+
+/// But a cluster's redirects may lead anywhere.
+#define FOLLOWING_POLICY "connect-src 'self' ws: wss:; "
 
 static const unsigned char apology[] =
     "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
@@ -35,6 +38,7 @@ static const page_file no_viewer[] = {
 typedef struct served_file {
     const page_file *file;
     uint64_t hash;
+    bool follows_redirects;
     /// Its own path, and `/` for the index.
     http_route routes[2];
 } served_file;
@@ -57,10 +61,11 @@ static void serve_file(void *user, http_request *request)
     const page_file *file = self->file;
     const bool zips =
         file->gzip_bytes && http_list_has(http_header(request, "Accept-Encoding"), "gzip");
-    char tag[32], headers[sizeof POLICY_HEADERS + 128];
+    char tag[32], headers[sizeof POLICY_HEADERS FOLLOWING_POLICY + 128];
     snprintf(tag, sizeof tag, "\"%016" PRIx64 "%s\"", self->hash, zips ? "-gzip" : "");
     const bool is_known = is_cached(request, tag);
-    snprintf(headers, sizeof headers, POLICY_HEADERS "ETag: %s\r\nVary: Accept-Encoding\r\n%s", tag,
+    snprintf(headers, sizeof headers, POLICY_HEADERS "ETag: %s\r\nVary: Accept-Encoding\r\n%s",
+             self->follows_redirects ? FOLLOWING_POLICY : "", tag,
              zips && !is_known ? "Content-Encoding: gzip\r\n" : "");
     http_response response = {.status = 304, .headers = headers, .body_is_static = true};
     if (!is_known) {
@@ -72,7 +77,7 @@ static void serve_file(void *user, http_request *request)
     http_respond(request, &response);
 }
 
-http_page *http_page_create(const page_file *files)
+http_page *http_page_create(const page_file *files, bool follows_redirects)
 {
     if (!files[0].path)
         files = no_viewer;
@@ -87,6 +92,7 @@ http_page *http_page_create(const page_file *files)
         self->files[i] = (served_file){
             &files[i],
             XXH3_64bits(files[i].bytes, files[i].size),
+            follows_redirects,
             {{files[i].path, "GET, HEAD", serve_file}, {"/", "GET, HEAD", serve_file}}};
     return self;
 }

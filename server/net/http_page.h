@@ -9,7 +9,7 @@ typedef struct http_page http_page;
 
 /// `files` is as `page_files`. If it is empty, a short page says why. Returns null if memory is
 /// out.
-http_page *http_page_create(const page_file *files);
+http_page *http_page_create(const page_file *files, bool follows_redirects);
 
 /// Adds a route for each file, and `/` for "/index.html". The page must outlive the server.
 bool http_page_add_routes(http_page *self, http_server *server);

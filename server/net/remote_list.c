@@ -2,8 +2,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "net/errands.h"
 #include "net/remote_rooms.h"
 #include "wire/decode.h"
+
+#define MS_PER_S 1000
 
 typedef struct listing {
     hub *hub;
@@ -32,25 +35,40 @@ static char *copy_text(listing *self, const char *text)
     return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
 }
 
+static void *unpack(listing *self, const ProtobufCMessageDescriptor *descriptor, wire_bytes bytes)
+{
+    ProtobufCMessage *message = NULL;
+    wire_error error;
+    if (bytes.size > 0)
+        wire_decode(descriptor, bytes, WIRE_LENIENT, &self->arena, &message, &error);
+    return message;
+}
+
+/// A report is a second or more old, and the clock of a room that has a node has gone on since.
+static Orrery__V1__RoomInfo *read_report(listing *self, wire_bytes bytes, bool has_node)
+{
+    const STORED(RoomReport) *report =
+        unpack(self, &orrery__storage__v1__room_report__descriptor, bytes);
+    Orrery__V1__RoomInfo *info = report ? unpack(self, &orrery__v1__room_info__descriptor,
+                                                 (wire_bytes){report->info.data, report->info.len})
+                                        : NULL;
+    const uint64_t now_ms = self->hub->host.wall_time_ms(self->hub->host.user);
+    if (info && has_node && info->state != ORRERY__V1__ROOM_STATE__ROOM_STATE_PAUSED &&
+        now_ms > report->time_ms)
+        info->tick += (now_ms - report->time_ms) * info->tick_rate / MS_PER_S;
+    return info;
+}
+
 /// A copy even of a room that is here, since that may be gone by the last page.
 static Orrery__V1__RoomInfo *describe(listing *self, const registry_room *entry)
 {
     hosted_room *here = directory_find(&self->hub->rooms, entry->name);
-    wire_bytes status = {entry->status.data, entry->status.size};
-    uint8_t *fresh = NULL;
-    if (here && here->epoch == entry->epoch) {
-        const Orrery__V1__RoomInfo info = hosted_room_info(here, hub_now_ns(self->hub));
-        fresh = malloc(orrery__v1__room_info__get_packed_size(&info));
-        if (fresh)
-            status = (wire_bytes){fresh, orrery__v1__room_info__pack(&info, fresh)};
-    }
-    ProtobufCMessage *message = NULL;
-    wire_error error;
-    if (status.size > 0)
-        wire_decode(&orrery__v1__room_info__descriptor, status, WIRE_LENIENT, &self->arena,
-                    &message, &error);
-    free(fresh);
-    Orrery__V1__RoomInfo *info = (Orrery__V1__RoomInfo *)message;
+    const piece_part fresh =
+        here && here->epoch == entry->epoch ? cluster_pack_report(here) : (piece_part){0};
+    const wire_bytes report = fresh.data ? (wire_bytes){fresh.data, fresh.size}
+                                         : (wire_bytes){entry->status.data, entry->status.size};
+    Orrery__V1__RoomInfo *info = read_report(self, report, entry->node != NULL);
+    free(fresh.data);
     if (info) {
         info->name = copy_text(self, entry->name);
         info->template_ = copy_text(self, entry->template_name);

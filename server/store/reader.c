@@ -133,8 +133,8 @@ store_reader *reader_open(const char *path, file_role role, wire_error *error)
         wire_fail(error, WIRE_CODE(STORAGE), "%s: out of memory", path);
         return NULL;
     }
-    self->base = (store_reader){next_room, find_room,   next_recording, get_tape,      find_at_tick,
-                                find_before, read_piece,     read_geometry, close_reader};
+    self->base = (store_reader){next_room,   find_room,  next_recording, get_tape,    find_at_tick,
+                                find_before, read_piece, read_geometry,  close_reader};
     self->role = role;
     database *db = &self->db;
     database_open(db, path, path, role == FILE_IS_EXPORT ? DATABASE_READ_FIXED : DATABASE_READ);

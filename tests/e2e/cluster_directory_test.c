@@ -69,6 +69,18 @@ static void a_redirect_names_what_the_owner_advertises(void **state)
     expect_refusal(answer, WIRE_CODE(MOVED), "node \"a\"");
     assert_string_equal(answer->error->redirect->address, "a.example:7000");
     assert_string_equal(answer->error->redirect->url, "/nodes/a/ws");
+    expect_words(http_ask(b, "GET /", ""), "connect-src 'self' ws: wss:");
+}
+
+static void a_page_of_another_node_on_the_same_host_may_connect(void **state)
+{
+    (void)state;
+    node_start(a, NULL);
+    static const char *const origins[][2] = {{"http://localhost:7411", " 200 "},
+                                             {"http://localhost.example", " 403 "},
+                                             {"http://127.0.0.1:7411", " 403 "}};
+    for (size_t i = 0; i < sizeof origins / sizeof *origins; i++)
+        expect_words(http_ask_from(a, origins[i][0], "GET /api/rooms", ""), origins[i][1]);
 }
 
 /// Node a has no place, so all that is asked of it is done elsewhere.
@@ -267,6 +279,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cluster_test(any_node_makes_lists_and_closes_every_room),
         cluster_test(a_redirect_names_what_the_owner_advertises),
+        cluster_test(a_page_of_another_node_on_the_same_host_may_connect),
         cluster_test(the_json_api_reaches_rooms_on_other_nodes),
         cluster_test(names_stay_text_in_redis),
         cluster_test(rooms_go_where_there_is_most_time_until_the_cluster_is_full),

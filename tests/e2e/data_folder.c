@@ -58,6 +58,12 @@ talker *client_named(const server_process *server, const char *user)
 
 const char *http_ask(const server_process *server, const char *method_and_path, const char *body)
 {
+    return http_ask_from(server, "http://localhost", method_and_path, body);
+}
+
+const char *http_ask_from(const server_process *server, const char *origin,
+                          const char *method_and_path, const char *body)
+{
     static char text[1 << 16];
     static server_process http;
     http = *server;
@@ -65,8 +71,8 @@ const char *http_ask(const server_process *server, const char *method_and_path, 
     talker *client = client_connect(&http);
     const int length = snprintf(text, sizeof text,
                                 "%s HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
-                                "Content-Length: %zu\r\n\r\n%s",
-                                method_and_path, strlen(body), body);
+                                "Origin: %s\r\nContent-Length: %zu\r\n\r\n%s",
+                                method_and_path, origin, strlen(body), body);
     client->send(client, (wire_bytes){(const uint8_t *)text, (size_t)length});
     const ssize_t size = recv(socket_of(client)->descriptor, text, sizeof text - 1, MSG_WAITALL);
     assert_true(size > 0);

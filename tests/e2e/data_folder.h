@@ -22,4 +22,8 @@ talker *client_named(const server_process *server, const char *user);
 /// Returns the whole answer, with its status line, which lasts until the next call.
 const char *http_ask(const server_process *server, const char *method_and_path, const char *body);
 
+/// The same, as a page of that origin asks it.
+const char *http_ask_from(const server_process *server, const char *origin,
+                          const char *method_and_path, const char *body);
+
 #endif

@@ -62,7 +62,7 @@ static void exchange_bytes(guest *self)
 
 static void write_down(guest *self, const orr_client_event *event)
 {
-    static const char *const words[ORR_CLIENT_EVENT_GAME_MESSAGE + 1] = {
+    static const char *const words[ORR_CLIENT_EVENT_MOVED + 1] = {
         [ORR_CLIENT_EVENT_ROOM_CLOSED] = "out",         [ORR_CLIENT_EVENT_DROPPED] = "dropped",
         [ORR_CLIENT_EVENT_RECONNECTED] = "reconnected", [ORR_CLIENT_EVENT_PLAYER_JOINED] = "joined",
         [ORR_CLIENT_EVENT_PLAYER_LEFT] = "left",        [ORR_CLIENT_EVENT_PLAYER_AWAY] = "away",

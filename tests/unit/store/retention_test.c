@@ -58,7 +58,8 @@ static void pruning_keeps_two_checkpoints_and_the_geometries_that_any_tape_needs
     assert_int_equal(count_pieces(the.reader, head.id), 4);
     assert_int_equal(count_pieces(the.reader, recorded.id), 8);
     if (the_redis)
-        assert_string_equal(redis_process_ask(the_redis, "HLEN orrery:store:pieces:%s", head.id.text), "8");
+        assert_string_equal(
+            redis_process_ask(the_redis, "HLEN orrery:store:pieces:%s", head.id.text), "8");
     else
         assert_int_equal(run_sql("data/orrery.db", "SELECT count(*) FROM pieces"), 12);
 }
