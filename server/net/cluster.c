@@ -75,7 +75,7 @@ bool cluster_is_in_doubt(const hub *self)
 void cluster_review_start(hub *self)
 {
     hub_cluster *node = &self->cluster;
-    if (!node->registry || node->is_serving)
+    if (!node->registry || node->is_serving || self->stopping)
         return;
     node->is_serving =
         node->has_joined && node->unclaimed_count == 0 && LIST_EMPTY(&node->arrivals);

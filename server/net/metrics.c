@@ -148,7 +148,8 @@ static void write_cluster(FILE *out, const hub_cluster *node)
         node->drain.is_on);
     const family spare =
         gauge(out, "orrery_cluster_spare_cores", "Tick time that it offers to new rooms.");
-    fprintf(out, "%s %.6f\n", spare.name, seconds(node->load.spare_us * NS_PER_US));
+    fprintf(out, "%s %.6f\n", spare.name,
+            node->drain.is_on ? 0 : seconds(node->load.spare_us * NS_PER_US));
     const family rooms = counter(out, "orrery_cluster_rooms_total", "Rooms that changed nodes.");
     put_labelled(rooms, "event", "moved_out", node->meters.moved_out);
     put_labelled(rooms, "event", "moved_in", node->meters.moved_in);

@@ -86,7 +86,7 @@ start_load() {
     local before
     before=$(total orrery_players "${names[@]}")
     "$bin/orrery" --server "${address[c]}" load --scene "$scratch/$1" --rooms "$2" --seconds 3600 \
-        --json "${@:3}" >"$scratch/$1.report" &
+        --json "${@:3}" >"$scratch/$1.report" 2> >(grep -v 'shutting down' >&2) &
     loads+=($!)
     until (($(total orrery_players "${names[@]}") == before + $2)); do
         kill -0 $!
@@ -100,13 +100,17 @@ end_loads() {
     loads=()
 }
 
+# report TITLE SCENE
 report() {
-    sed -E 's/.*"commands":([0-9]+).*"refused":([0-9]+).*"moves":([0-9]+).*"seats_lost":([0-9]+).*"unanswered":([0-9]+).*"snapshot_gap_ms":\{[^}]*"max":([0-9.]+).*/\1 \2 \3 \4 \5 \6/' \
-        "$scratch/$2.report" | awk -v title="$1" '{
-        printf "  %-14s %5d commands, %d refused, %d unanswered; %d moves of clients, %d seats lost;",
-            title, $1, $2, $5, $3, $4
-        printf " longest gap %.0f ms\n", $6
-    }'
+    local json field values=()
+    json=$(<"$scratch/$2.report")
+    for field in commands refused unanswered moves seats_lost 'snapshot_gap_ms":[^}]*"max'; do
+        [[ $json =~ \"$field\":([0-9.]+) ]]
+        values+=("${BASH_REMATCH[1]}")
+    done
+    printf '  %-14s %5d commands, %d refused, %d unanswered; %d moves of clients, %d seats lost;' \
+        "$1" "${values[@]:0:5}"
+    printf ' longest gap %.0f ms\n' "${values[5]}"
 }
 
 rolling_restart() {
@@ -174,11 +178,11 @@ redis_cost() {
 }
 
 crash() {
-    local count start name=a series='orrery_cluster_rooms_total{event="taken_over"}'
-    count=$("$bin/orrery" --server "${address[c]}" rooms --json | grep -o '"name":"load-[^}]*"node":"a"' | wc -l)
+    local count start series='orrery_cluster_rooms_total{event="taken_over"}'
+    count=$(total orrery_players a)
     printf '\n## kill -9 of a node that has %d of those rooms\n\n' "$count"
     start=$EPOCHREALTIME
-    kill -9 "${pid[a]}"
+    { kill -9 "${pid[a]}" && wait "${pid[a]}"; } 2>/dev/null || true
     until (($(total "$series" b c) >= count)); do sleep 0.05; done
     awk -v s="$start" -v e="$EPOCHREALTIME" 'BEGIN { printf "  all tick again after %.2f s\n", e - s }'
     sleep 3
@@ -192,4 +196,4 @@ write_scene kept.json true
 start_redis
 rolling_restart
 redis_cost
-crash 2>/dev/null
+crash
