@@ -95,7 +95,7 @@ start first relay --origin "${address[origin]}"
 start second relay --origin "${address[origin]}"
 
 # This one only keeps the room open.
-"$bin/orrery" --server "${address[origin]}" load --bodies $bodies --clients 0 --seconds 3600 >/dev/null &
+"$bin/orrery" --server "${address[origin]}" load --bodies $bodies --clients 0 --seconds 3600 &>/dev/null &
 servers=($! "${servers[@]}")
 room=""
 until [[ -n $room ]]; do
