@@ -71,10 +71,15 @@ static void blame_heir(departure *self, const wire_error *refusal)
 
 // Handing over
 
+bool departure_has_reached(const hosted_room *leaving, const registry_room *now)
+{
+    return leaving->departure && now && now->node && now->epoch == leaving->departure->epoch;
+}
+
 static void on_recalled(void *user, bool is_held, const registry_room *now)
 {
     departure *self = user;
-    if (!is_held && is_on(self) && now && now->node && now->epoch == self->epoch)
+    if (!is_held && is_on(self) && departure_has_reached(self->room, now))
         loss_take_after_move(self->room, now->node);
     else if (!is_held && is_on(self))
         loss_take(self->room, now ? now->node : NULL);

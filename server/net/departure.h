@@ -13,4 +13,7 @@ void departure_on_frozen(hosted_room *leaving);
 /// For any room that has ended.
 void departure_forget_room(hosted_room *ended);
 
+/// Whether the directory's entry, which may be null, shows that the heir of this very move has it.
+bool departure_has_reached(const hosted_room *leaving, const registry_room *now);
+
 #endif
