@@ -145,8 +145,9 @@ void storage_flush(hub *self)
 // Duties: what must happen in the end, though its room has moved on or is gone
 
 typedef struct duty {
-    SLIST_ENTRY(duty) link;
+    LIST_ENTRY(duty) link;
     hub *hub;
+    bool is_put_off;
     /// The room to remove or, if this is empty, the tape to end.
     char room[MAX_ROOM_NAME_BYTES + 1];
     uint64_t epoch;
@@ -156,10 +157,16 @@ typedef struct duty {
     void *user;
 } duty;
 
-static void put_off(hub *self, duty *failed)
+static void put_off(duty *failed)
 {
     failed->done = NULL;
-    SLIST_INSERT_HEAD(&self->storage.duties, failed, link);
+    failed->is_put_off = true;
+}
+
+static void drop(duty *over)
+{
+    LIST_REMOVE(over, link);
+    free(over);
 }
 
 static void on_duty_tried(void *user, const wire_error *failure)
@@ -171,9 +178,9 @@ static void on_duty_tried(void *user, const wire_error *failure)
     if (tried->done)
         tried->done(tried->user, failure);
     if (!is_over)
-        put_off(tried->hub, tried);
+        put_off(tried);
     else
-        free(tried);
+        drop(tried);
 }
 
 static bool try_duty(hub *self, duty *tried, wire_error *error)
@@ -184,9 +191,10 @@ static bool try_duty(hub *self, duty *tried, wire_error *error)
         store_batch_remove_room(&batch, tried->room);
     else
         store_batch_end_tape(&batch, tried->tape);
+    tried->is_put_off = false;
     if (storage_submit(self, &batch, on_duty_tried, tried, error))
         return true;
-    put_off(self, tried);
+    put_off(tried);
     return false;
 }
 
@@ -196,7 +204,7 @@ static bool start_duty(hub *self, const duty *wanted, wire_error *error)
     if (!started)
         return fail_for_memory(error);
     *started = *wanted;
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it comes back to `on_duty_tried`.
+    LIST_INSERT_HEAD(&self->storage.duties, started, link);
     return try_duty(self, started, error);
 }
 
@@ -217,9 +225,9 @@ bool storage_remove_room(hub *self, const char *name, uint64_t epoch, commit_don
 
 bool storage_is_to_remove(const hub *self, const char *name)
 {
-    const duty *each = SLIST_FIRST(&self->storage.duties);
+    const duty *each = LIST_FIRST(&self->storage.duties);
     while (each && strcmp(each->room, name) != 0)
-        each = SLIST_NEXT(each, link);
+        each = LIST_NEXT(each, link);
     return each != NULL;
 }
 
@@ -232,14 +240,12 @@ static bool is_superseded(const hub *self, const duty *waiting)
 
 static void retry_duties(hub *self)
 {
-    duty *each = SLIST_FIRST(&self->storage.duties);
-    SLIST_INIT(&self->storage.duties);
-    for (duty *next = NULL; each; each = next) {
-        next = SLIST_NEXT(each, link);
+    for (duty *each = LIST_FIRST(&self->storage.duties), *next = NULL; each; each = next) {
+        next = LIST_NEXT(each, link);
         wire_error error;
-        if (is_superseded(self, each))
-            free(each);
-        else
+        if (each->is_put_off && is_superseded(self, each))
+            drop(each);
+        else if (each->is_put_off)
             try_duty(self, each, &error);
     }
 }
@@ -279,8 +285,8 @@ void storage_sweep(hub *self)
 
 void storage_release(hub *self)
 {
-    for (duty *each = SLIST_FIRST(&self->storage.duties), *next = NULL; each; each = next) {
-        next = SLIST_NEXT(each, link);
+    for (duty *each = LIST_FIRST(&self->storage.duties), *next = NULL; each; each = next) {
+        next = LIST_NEXT(each, link);
         if (*each->room && !is_superseded(self, each))
             log_line(self->host.log, LOG_WARNING,
                      "room %s: was closed while storage failed, and will be back at the next start",
