@@ -8,7 +8,8 @@
 
 /// Before a room's name, a hash. Its field `epoch`, in decimal, is the fence: a write for the room
 /// may go ahead only if that is the writer's epoch, which no other owner ever has. Its field `node`
-/// is the owner's id. If Redis has lost the key, it is missing until the owner enters it again.
+/// is the owner's id, and the store sets `persistent` as it first keeps the room. If Redis has lost
+/// the key, it is missing until the owner enters it again.
 #define KEY_ROOM "orrery:room:"
 
 /// A sorted set of nodes' ids. Each score is when that lease ends, in milliseconds by TIME.

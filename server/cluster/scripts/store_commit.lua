@@ -1,6 +1,7 @@
 -- Applies batches, each whole or not at all. After the three of store_tapes.lua, the arguments are
 -- steps: a name and its values. Replies with {} for each batch, or {an error's code, its message}.
 local DIGEST_BYTES = 32
+local DIRECTORY_ROOM = 'orrery:room:'
 
 local function not_open(id)
   return { 'STORAGE', 'tape ' .. id .. ' is not open' }
@@ -40,7 +41,7 @@ end
 local steps = {}
 
 function steps.fence(room, epoch)
-  local current = call('HGET', 'orrery:room:' .. room, 'epoch')
+  local current = call('HGET', DIRECTORY_ROOM .. room, 'epoch')
   if not current or tonumber(current) < tonumber(epoch) then
     return { 'UNAVAILABLE', 'the directory does not have room "' .. room .. '" as this node\'s' }
   elseif tonumber(current) > tonumber(epoch) then
@@ -170,6 +171,12 @@ function steps.set_room(name, id)
   elseif fields.held_by == '' then
     steps.remove_room(name)
     fields.held_by = name
+    -- Its node says so too, but on another connection, and may die with commands acknowledged.
+    later(function()
+      if call('EXISTS', DIRECTORY_ROOM .. name) == 1 then
+        call('HSET', DIRECTORY_ROOM .. name, 'persistent', 1)
+      end
+    end)
   elseif fields.held_by ~= name then
     return { 'INVALID', 'tape ' .. id .. ' is another room\'s' }
   end
