@@ -94,7 +94,9 @@ end
 
 -- After the arguments that are named come the fields and values of the node's hash.
 function operations.renew(format, run, lease_ms, claim_ms, arrival_count, ...)
-  if tonumber(call('HGET', CLUSTER, 'format') or 0) > tonumber(format) then
+  -- A node that cannot use the store must not be given rooms either.
+  if tonumber(call('HGET', CLUSTER, 'format') or 0) > tonumber(format) or
+    tonumber(call('GET', 'orrery:store:format') or 0) > tonumber(format) then
     return refuse('FORMAT')
   end
   go_on_when_full()

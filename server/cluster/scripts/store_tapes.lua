@@ -16,6 +16,11 @@ if not now_ms then
   now_ms = time[1] * 1000 + math.floor(time[2] / 1000)
 end
 
+-- A node that cannot join must not end tapes or apply its retention either.
+if tonumber(call('HGET', 'orrery:cluster', 'format') or 0) > FORMAT then
+  return redis.error_reply('FORMAT it holds a cluster in the format of a later release')
+end
+
 -- A script that comes late, from a connection that was given up, must not undo its successors.
 local function session_error()
   return call('HGET', SESSIONS, writer) ~= session
