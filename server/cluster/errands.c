@@ -16,10 +16,14 @@
 /// Its node reads an answer within moments, or has died.
 #define ANSWER_LIFE_MS 10000
 #define DEADLINE_CHECK_MS 20
+#define LOOK_PERIOD_MS 250
+/// All but scenes are smaller. A script would copy those, and take them even when Redis is full.
+#define MAX_SMALL_BYTES 16384
 
 typedef struct sent_errand {
     TAILQ_ENTRY(sent_errand) link;
-    uint64_t serial, deadline_ms;
+    node_id to;
+    uint64_t serial, deadline_ms, next_look_ms;
     registry_errand_done *done;
     void *user;
 } sent_errand;
@@ -95,22 +99,7 @@ static sent_errand *find_sent(const redis_registry *self, uint64_t serial)
     return each;
 }
 
-static void check_deadlines(uv_timer_t *timer)
-{
-    redis_registry *self = timer->data;
-    wire_error error;
-    wire_fail(&error, WIRE_CODE(UNAVAILABLE), "another node did not answer in time");
-    for (sent_errand *each = TAILQ_FIRST(&self->errands.sent), *next; each && !self->is_closed;
-         each = next) {
-        next = TAILQ_NEXT(each, link);
-        if (uv_now(timer->loop) >= each->deadline_ms)
-            finish(self, each, (registry_bytes){0}, &error);
-    }
-}
-
-// Sending
-
-static void after_posting(void *user, const redisReply *reply, const wire_error *failure)
+static void fail_if_refused(void *user, const redisReply *reply, const wire_error *failure)
 {
     parcel *about = user;
     redis_registry *self = about->registry;
@@ -124,19 +113,62 @@ static void after_posting(void *user, const redisReply *reply, const wire_error 
     free(about);
 }
 
+static redis_command command_about(const parcel *about, const char *operation, node_id to)
+{
+    redis_command command =
+        script_command(about->registry, choose_link(about->registry), operation);
+    command_add(&command, to.text);
+    command_add(&command, key_for(about).text);
+    return command;
+}
+
+/// A build may take a minute, and nobody should wait that long for a node that has died.
+static void look_after(redis_registry *self, sent_errand *errand)
+{
+    parcel about = {self, {self->base.node.id, errand->serial}, .is_answer = true};
+    redis_command command = command_about(&about, "may_answer", errand->to);
+    about.is_answer = false;
+    if (send_about(&about, &command, fail_if_refused) || !self->lease.is_away)
+        return;
+    wire_error error;
+    script_fail(self, NULL, NULL, &error);
+    finish(self, errand, (registry_bytes){0}, &error);
+}
+
+static void check_deadlines(uv_timer_t *timer)
+{
+    redis_registry *self = timer->data;
+    const uint64_t now_ms = uv_now(timer->loop);
+    wire_error error;
+    wire_fail(&error, WIRE_CODE(UNAVAILABLE), "another node did not answer in time");
+    for (sent_errand *each = TAILQ_FIRST(&self->errands.sent), *next; each && !self->is_closed;
+         each = next) {
+        next = TAILQ_NEXT(each, link);
+        if (now_ms >= each->deadline_ms) {
+            finish(self, each, (registry_bytes){0}, &error);
+        } else if (now_ms >= each->next_look_ms) {
+            each->next_look_ms = now_ms + LOOK_PERIOD_MS;
+            look_after(self, each);
+        }
+    }
+}
+
+// Sending
+
 static bool post(const parcel *about, node_id to, registry_bytes bytes, uint32_t life_ms)
 {
-    const errand_key key = key_for(about);
-    redis_command command = COMMAND_OF("SET", key.text);
+    const bool is_small = bytes.size <= MAX_SMALL_BYTES;
+    redis_command command =
+        is_small ? command_about(about, "post", to) : COMMAND_OF("SET", key_for(about).text);
     command_add_bytes(&command, bytes.data, bytes.size);
-    command_add(&command, "PX");
+    if (!is_small)
+        command_add(&command, "PX");
     command_add_number(&command, life_ms);
-    if (!send_about(about, &command, after_posting))
-        return false;
-    command = script_command(about->registry, choose_link(about->registry), "post");
-    command_add(&command, to.text);
-    command_add(&command, key.text);
-    return send_about(about, &command, after_posting);
+    const bool is_sent = send_about(about, &command, fail_if_refused);
+    if (is_small || !is_sent)
+        return is_sent;
+    command = command_about(about, "post", to);
+    return send_about(about, &command, fail_if_refused);
 }
 
 static bool send_errand(registry *base, node_id to, registry_bytes request, uint32_t timeout_ms,
@@ -151,7 +183,9 @@ static bool send_errand(registry *base, node_id to, registry_bytes request, uint
     sent_errand *errand = malloc(sizeof *errand);
     if (!errand)
         return registry_fail_for_memory(error);
-    *errand = (sent_errand){.serial = ++state->last_serial,
+    *errand = (sent_errand){.to = to,
+                            .serial = ++state->last_serial,
+                            .next_look_ms = uv_now(state->timer.loop) + LOOK_PERIOD_MS,
                             .deadline_ms = uv_now(state->timer.loop) + timeout_ms,
                             .done = done,
                             .user = user};
@@ -222,19 +256,23 @@ void errands_read_inbox(redis_registry *self)
     state->is_reading = link_send(choose_link(self), &command, after_reading, self, &ignored);
 }
 
-void errands_init(redis_registry *self)
-{
-    TAILQ_INIT(&self->errands.sent);
-    self->base.send = send_errand;
-    self->base.answer = answer_errand;
-}
+// Starting and ending
 
-void errands_close(redis_registry *self)
+static void abandon_errands(registry *base)
 {
+    redis_registry *self = (redis_registry *)base;
     wire_error error;
     registry_fail_for_closing(&error);
     for (sent_errand *each = TAILQ_FIRST(&self->errands.sent), *next; each; each = next) {
         next = TAILQ_NEXT(each, link);
         finish(self, each, (registry_bytes){0}, &error);
     }
+}
+
+void errands_init(redis_registry *self)
+{
+    TAILQ_INIT(&self->errands.sent);
+    self->base.send = send_errand;
+    self->base.answer = answer_errand;
+    self->base.abandon_errands = abandon_errands;
 }

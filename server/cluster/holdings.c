@@ -49,7 +49,7 @@ typedef struct holding {
 typedef struct parting {
     TAILQ_ENTRY(parting) link;
     uint64_t epoch;
-    bool is_sent;
+    bool was_held, is_sent;
     char name[REGISTRY_MAX_NAME_BYTES + 1];
 } parting;
 
@@ -196,7 +196,7 @@ static void add_parting(batch *rows, redis_command *command, parting *parted)
 {
     rows->rows[rows->count++] = (batch_row){.parting = parted};
     parted->is_sent = true;
-    command_add(command, "release");
+    command_add(command, parted->was_held ? "release" : "unclaim");
     command_add(command, parted->name);
     command_add_number(command, parted->epoch);
     enum {
@@ -385,15 +385,16 @@ static void report(registry *base, const char *name, registry_bytes status, cons
 static void release(registry *base, const char *name, uint64_t epoch)
 {
     redis_registry *self = (redis_registry *)base;
+    holding *room = find(self, name);
+    const bool was_held = room && room->epoch == epoch;
     // With no memory, the name stays taken until this node leaves.
     parting *parted = self->is_closed ? NULL : malloc(sizeof *parted);
     if (parted) {
-        *parted = (parting){.epoch = epoch};
+        *parted = (parting){.epoch = epoch, .was_held = was_held};
         snprintf(parted->name, sizeof parted->name, "%s", name);
         TAILQ_INSERT_TAIL(&self->holdings.partings, parted, link);
     }
-    holding *room = find(self, name);
-    if (room && room->epoch == epoch)
+    if (was_held)
         forget(self, room);
     catch_up_soon(self);
     arrivals_settle(self, epoch);

@@ -76,7 +76,7 @@ static void close_registry(registry *base)
     self->is_closed = true;
     holdings_close(self);
     inquiries_close(self);
-    errands_close(self);
+    base->abandon_errands(base);
     redis_link *const links[] = {self->link, self->errand_link, self->nudge_link};
     for (size_t i = 0; i < sizeof links / sizeof *links; i++)
         if (links[i])

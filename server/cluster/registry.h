@@ -173,8 +173,9 @@ struct registry {
     /// second.
     void (*report)(registry *self, const char *name, registry_bytes status, const uint64_t *users,
                    size_t user_count);
-    /// Frees the name of a held room, or of any node's claim, if it still has that epoch. A
-    /// persistent room must be out of the store first, since its writes fail from then on.
+    /// Frees the name of a held room, or of any node's claim that has not become a room, if it
+    /// still has that epoch. A persistent room must be out of the store first, since its writes
+    /// fail from then on.
     void (*release)(registry *self, const char *name, uint64_t epoch);
     /// Stops holding a room, and leaves the directory as it is.
     void (*let_go)(registry *self, const char *name);
@@ -189,11 +190,13 @@ struct registry {
 
     // Errands
 
-    /// It is delivered at most once. Fails with UNAVAILABLE if the node is gone or does not answer
-    /// in time. Both this and `answer` copy the bytes.
+    /// It is delivered at most once. Fails with UNAVAILABLE once the node or Redis is gone, or if
+    /// no answer comes in time. Both this and `answer` copy the bytes.
     bool (*send)(registry *self, node_id to, registry_bytes request, uint32_t timeout_ms,
                  registry_errand_done *done, void *user, wire_error *error);
     void (*answer)(registry *self, errand_ticket ticket, registry_bytes answer);
+    /// Fails all that wait for their answers, before it returns.
+    void (*abandon_errands)(registry *self);
 
     /// Gives up the lease, so that what is still held is cleared or taken over at once: close the
     /// store first. The listener hears no more, and every `done` that is due is called before this

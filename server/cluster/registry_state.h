@@ -161,7 +161,6 @@ void inquiries_close(redis_registry *self);
 
 void errands_init(redis_registry *self);
 void errands_read_inbox(redis_registry *self);
-void errands_close(redis_registry *self);
 
 static inline bool registry_fail_for_memory(wire_error *error)
 {

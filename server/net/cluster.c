@@ -171,3 +171,12 @@ void cluster_sweep(hub *self)
     arrivals_retry(self);
     cluster_review_start(self);
 }
+
+void cluster_stop(hub *self)
+{
+    registry *shared = self->cluster.registry;
+    if (!shared)
+        return;
+    arrivals_stop(self);
+    shared->abandon_errands(shared);
+}

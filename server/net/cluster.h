@@ -108,4 +108,7 @@ bool cluster_withdraw_room(hosted_room *ended);
 
 void cluster_sweep(hub *self);
 
+/// For a hub that is stopping: waits no more for other nodes, or for rooms to arrive.
+void cluster_stop(hub *self);
+
 #endif

@@ -114,6 +114,9 @@ static bool is_empty(const hub *owner)
 void drain_advance(hub *owner)
 {
     drain_state *state = &owner->cluster.drain;
+    // One that had not joined yet stops with no drain of its own.
+    if (owner->stopping && !SLIST_EMPTY(&state->waiters))
+        finish(owner, is_empty(owner) ? NULL : "the node is stopping");
     if (!state->is_on || owner->stopping)
         return;
     const uint64_t now_ns = hub_now_ns(owner);
@@ -125,7 +128,7 @@ void drain_advance(hub *owner)
                                             "or there is none"
                                           : state->cause.message;
     } else if (now_ns - state->present_ns > NS_PER_MS * PATIENCE_LEASES * owner->cluster.lease_ms) {
-        obstacle = "the cluster's Redis is away";
+        obstacle = "the cluster's Redis is away, or takes no writes";
     }
     if (!SLIST_EMPTY(&state->waiters) && (obstacle || is_empty(owner)))
         finish(owner, is_empty(owner) ? NULL : obstacle);

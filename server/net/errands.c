@@ -57,6 +57,8 @@ static void on_answer(void *user, registry_bytes bytes, const wire_error *failur
 bool errand_send(hub *self, node_id to, const STORED(Errand) * errand, uint32_t timeout_ms,
                  errand_done *done, void *user, wire_error *error)
 {
+    if (!hub_check_serving(self, error))
+        return false;
     registry *shared = self->cluster.registry;
     const piece_part packed = errand_pack(&errand->base);
     asking *started = packed.data ? malloc(sizeof *started) : NULL;

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "log.h"
-#include "net/arrival.h"
 #include "net/connection.h"
 #include "net/departure.h"
 #include "net/drain.h"
@@ -317,11 +316,11 @@ void hub_stop(hub *self)
     self->stopping = true;
     // A last try at the removals that have failed.
     storage_sweep(self);
-    arrivals_stop(self);
     for (connection *each = LIST_FIRST(&self->connections); each; each = LIST_NEXT(each, hub_link))
         connection_end(each, &shutting_down);
     for (size_t i = 0; i < self->rooms.count; i++)
         hosted_room_end(self->rooms.entries[i].room, &shutting_down);
+    cluster_stop(self);
 }
 
 bool hub_has_stopped(const hub *self)

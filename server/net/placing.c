@@ -29,6 +29,7 @@ static void finish(placement *self, room_outcome outcome)
     free(self);
 }
 
+/// If the other node has made the room after all, it keeps its name.
 static void fail(placement *self, const wire_error *refusal)
 {
     cluster_release(self->hub, self->name, self->order.epoch);
@@ -37,15 +38,17 @@ static void fail(placement *self, const wire_error *refusal)
 
 static void on_answer(void *user, const room_outcome *outcome, bool was_answered)
 {
+    placement *self = user;
     wire_error error;
-    if (!was_answered)
+    if (!was_answered) {
         wire_fail(&error, WIRE_CODE(UNAVAILABLE), "the room may or may not have been made: %s",
                   outcome->refusal->message);
-    placement *self = user;
-    if (was_answered && outcome->refusal && outcome->refusal->code == WIRE_CODE(UNAVAILABLE))
+        fail(self, &error);
+    } else if (outcome->refusal && outcome->refusal->code == WIRE_CODE(UNAVAILABLE)) {
         fail(self, outcome->refusal);
-    else
-        finish(self, was_answered ? *outcome : (room_outcome){.refusal = &error});
+    } else {
+        finish(self, *outcome);
+    }
 }
 
 /// A scene may be large.

@@ -50,7 +50,8 @@ local function read_hash(key, fields)
   return record
 end
 
--- A full Redis refuses only a script's first write, and never a deletion. Leases must go on.
+-- A full Redis refuses only a script's first write, and never a deletion. The directory is
+-- bounded, and rooms that are not stored need no more, so it goes on.
 local function go_on_when_full()
   call('DEL', 'orrery:nothing')
 end

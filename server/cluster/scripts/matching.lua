@@ -41,6 +41,7 @@ local function promise_seat(room, user, promise_ms)
 end
 
 function operations.match(template, capacity, user, needs_seat, only_finds, claim_ms, promise_ms)
+  go_on_when_full()
   needs_seat = needs_seat == '1'
   local room = find_own_room(template, user)
   if room then

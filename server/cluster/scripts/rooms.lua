@@ -127,11 +127,12 @@ local function sync_row(verb, name, epoch, persistent, template, capacity, statu
     is_own, room = hold(name, epoch, optional(persistent), optional(template), optional(capacity))
   else
     room = read_room(name)
-    is_own = room and room.epoch == epoch
+    is_own = room and room.epoch == epoch and
+      (verb ~= 'unclaim' or room.node == caller or not (room.open or room.persistent))
   end
   if not is_own then
     return {0, verb == 'hold' and describe_room(room)}
-  elseif verb == 'release' then
+  elseif verb == 'release' or verb == 'unclaim' then
     drop(room)
     if room.node and room.node ~= caller then
       rank(room.node)
@@ -171,6 +172,7 @@ function operations.find(name)
 end
 
 function operations.claim(name, template, is_here, claim_ms)
+  go_on_when_full()
   local room = read_room(name)
   if room then
     return {0, describe_room(room)}
