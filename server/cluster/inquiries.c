@@ -124,6 +124,14 @@ static uint32_t joiners_claim_ms(const redis_registry *self)
     return 2 * self->promise_ms;
 }
 
+static void add_maker(redis_command *command, uint64_t maker)
+{
+    if (maker)
+        command_add_number(command, maker);
+    else
+        command_add(command, "");
+}
+
 static bool claim(registry *base, const registry_claim *wanted, registry_room_done *done,
                   void *user, wire_error *error)
 {
@@ -133,6 +141,7 @@ static bool claim(registry *base, const registry_claim *wanted, registry_room_do
     command_add(&command, wanted->template_name);
     command_add_number(&command, wanted->is_here);
     command_add_number(&command, wanted->template_name ? joiners_claim_ms(self) : self->claim_ms);
+    add_maker(&command, wanted->maker);
     return ask(self, &command, (inquiry){.room_done = done, .user = user}, error);
 }
 
@@ -150,6 +159,7 @@ static bool match(registry *base, const registry_match *wanted, registry_room_do
     command_add_number(&command, wanted->only_finds);
     command_add_number(&command, joiners_claim_ms(self));
     command_add_number(&command, self->promise_ms);
+    add_maker(&command, wanted->maker);
     return ask(self, &command, (inquiry){.room_done = done, .user = user}, error);
 }
 

@@ -111,6 +111,8 @@ typedef struct registry_claim {
     const char *template_name;
     /// On this node, whatever its load. Otherwise it goes where there is most time to spare.
     bool is_here;
+    /// Stands for a player, who may have only a few claims at a time. 0 is no limit.
+    uint64_t maker;
 } registry_claim;
 
 typedef struct registry_match {
@@ -122,6 +124,8 @@ typedef struct registry_match {
     bool needs_seat;
     /// Whether to give no room rather than claim one, as for a spectator.
     bool only_finds;
+    /// As for a claim.
+    uint64_t maker;
 } registry_match;
 
 typedef struct registry registry;
@@ -150,7 +154,8 @@ struct registry {
     bool (*list_nodes)(registry *self, registry_nodes_done *done, void *user, wire_error *error);
 
     /// Gives the room of that name, or else claims the name for a node, which must build the room
-    /// and hold it before the claim expires. Fails with LIMIT if the cluster is full.
+    /// and hold it before the claim expires. Fails with LIMIT if the cluster is full, or
+    /// the maker has too many.
     bool (*claim)(registry *self, const registry_claim *wanted, registry_room_done *done,
                   void *user, wire_error *error);
     /// Gives the pooled room where the user has a seat or was promised one; or else promises one,

@@ -26,6 +26,8 @@ static const struct {
     {"FULL", WIRE_CODE(LIMIT),
      "the cluster is full: each node is draining, at its --max-rooms or has no time to spare"},
     {"NAMELESS", WIRE_CODE(LIMIT), "the next names for the template's rooms are taken; try again"},
+    {"UNFOLLOWED", WIRE_CODE(LIMIT),
+     "too many rooms still wait for this user to follow a redirect to them"},
     {"LOST", WIRE_CODE(UNAVAILABLE), "the directory does not have the room as this node's"},
     {"GONE", WIRE_CODE(UNAVAILABLE), "that node has left the cluster"},
     {"SWAMPED", WIRE_CODE(LIMIT), "that node has too many requests waiting"},

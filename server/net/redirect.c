@@ -104,15 +104,18 @@ bool redirect_look_up(room_request *join)
     if (!source || (wanted->room && !directory_check_name(wanted->room, error)))
         return false;
     const bool may_claim = may_have_room_made(join, error);
+    const uint64_t maker = wanted->role == ROLE_ADMIN ? 0 : name_hash(join->actor.user);
     if (!wanted->room) {
         const registry_match match = {.template_name = source->name,
                                       .capacity = source->capacity,
                                       .user = name_hash(join->actor.user),
                                       .needs_seat = wanted->role == ROLE_PLAYER,
-                                      .only_finds = !may_claim};
+                                      .only_finds = !may_claim,
+                                      .maker = maker};
         return shared->match(shared, &match, on_found, join, error);
     }
-    const registry_claim claim = {.name = wanted->room, .template_name = source->name};
+    const registry_claim claim = {
+        .name = wanted->room, .template_name = source->name, .maker = maker};
     return may_claim ? shared->claim(shared, &claim, on_found, join, error)
                      : shared->find(shared, wanted->room, on_found, join, error);
 }

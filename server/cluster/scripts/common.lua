@@ -10,6 +10,7 @@ local ARRIVALS = 'orrery:arrivals:' -- set: those that it has to restore
 local ROOM = 'orrery:room:' -- hash: ROOM_FIELDS
 local NAMES = 'orrery:names' -- sorted set: room, for listing
 local CLAIMS = 'orrery:claims' -- sorted set: room that is not open, by its deadline
+local CLAIMED = 'orrery:claimed:' -- set, expiring: the rooms that a player's joins have claimed
 local ORPHANS = 'orrery:orphans' -- set: persistent rooms that have no node
 local ENDED = 'orrery:ended:' -- string, expiring: below this epoch the room is gone for good
 local NAMED = 'orrery:named' -- hash: template to the number of its last room

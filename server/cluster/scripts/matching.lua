@@ -18,12 +18,12 @@ local function find_oldest_room(key)
   return false
 end
 
-local function make_room(template, capacity, claim_ms)
+local function make_room(template, capacity, claim_ms, maker)
   for _ = 1, MATCH_TRIES do
     local name = template .. '-' .. decimal((call('HGET', NAMED, template) or 0) + 1)
     if call('EXISTS', ROOM .. name) == 0 then
       local room = {name = name, template = template, capacity = capacity}
-      local is_claimed, refusal = claim(room, false, claim_ms)
+      local is_claimed, refusal = claim(room, false, claim_ms, maker)
       if is_claimed then
         join_pool(room)
       end
@@ -40,7 +40,8 @@ local function promise_seat(room, user, promise_ms)
   count_seats(room, now_ms)
 end
 
-function operations.match(template, capacity, user, needs_seat, only_finds, claim_ms, promise_ms)
+function operations.match(template, capacity, user, needs_seat, only_finds, claim_ms, promise_ms,
+  maker)
   go_on_when_full()
   needs_seat = needs_seat == '1'
   local room = find_own_room(template, user)
@@ -51,7 +52,7 @@ function operations.match(template, capacity, user, needs_seat, only_finds, clai
   room = find_oldest_room((needs_seat and VACANT or POOL) .. template)
   local is_new, refusal = not room and only_finds ~= '1', nil
   if is_new then
-    room, refusal = make_room(template, capacity, claim_ms)
+    room, refusal = make_room(template, capacity, claim_ms, optional(maker))
   end
   if room and needs_seat and room.capacity ~= '0' then
     promise_seat(room, user, promise_ms)

@@ -5,6 +5,8 @@ local ENDED_MS = 86400000
 -- A row of `sync`: verb, name, epoch, persistent, template, capacity, status, users. Either of the
 -- last two may be '-', to leave it as it is.
 local ROW_ARGUMENTS = 8
+-- A claim takes a room's place, so a player who follows no redirect could fill the cluster.
+local MAX_CLAIMS_PER_MAKER = 8
 
 local function optional(argument)
   return argument ~= '' and argument
@@ -66,10 +68,21 @@ local function forfeit(room)
   call('SADD', ORPHANS, room.name)
 end
 
--- Returns false and a refusal if it cannot.
-local function claim(room, node, claim_ms)
+local function count_claims(maker)
+  for _, name in ipairs(call('SMEMBERS', CLAIMED .. maker)) do
+    if not call('ZSCORE', CLAIMS, name) then
+      call('SREM', CLAIMED .. maker, name)
+    end
+  end
+  return call('SCARD', CLAIMED .. maker)
+end
+
+-- Returns false and a refusal if it cannot. `node` and `maker` may be false.
+local function claim(room, node, claim_ms, maker)
   if not is_settled() then
     return false, refuse('UNSETTLED')
+  elseif maker and count_claims(maker) >= MAX_CLAIMS_PER_MAKER then
+    return false, refuse('UNFOLLOWED')
   end
   node = node or choose_node_for_new_room()
   if not node then
@@ -78,6 +91,10 @@ local function claim(room, node, claim_ms)
   give(room, node, next_epoch())
   call('ZADD', CLAIMS, now_ms + claim_ms, room.name)
   charge(node)
+  if maker then
+    call('SADD', CLAIMED .. maker, room.name)
+    call('PEXPIRE', CLAIMED .. maker, claim_ms)
+  end
   return true
 end
 
@@ -171,14 +188,14 @@ function operations.find(name)
   return {0, describe_room(room)}
 end
 
-function operations.claim(name, template, is_here, claim_ms)
+function operations.claim(name, template, is_here, claim_ms, maker)
   go_on_when_full()
   local room = read_room(name)
   if room then
     return {0, describe_room(room)}
   end
   room = {name = name, template = optional(template)}
-  local is_claimed, refusal = claim(room, is_here == '1' and caller, claim_ms)
+  local is_claimed, refusal = claim(room, is_here == '1' and caller, claim_ms, optional(maker))
   return is_claimed and {1, describe_room(room)} or refusal
 end
 
