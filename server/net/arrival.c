@@ -24,6 +24,10 @@ typedef struct arrival {
     arrival_phase phase;
     char name[MAX_ROOM_NAME_BYTES + 1];
     uint64_t epoch;
+    /// Of a claim on that name which has come meanwhile, or 0.
+    uint64_t later_epoch;
+    /// Whether it is a new persistent room, which cannot open while storage fails.
+    bool needs_storage;
     /// Null unless it is handed over. The move lives in the arena.
     const STORED(Move) * move;
     errand_debt *debt;
@@ -118,6 +122,8 @@ static void finish(arrival *self, const wire_error *failure)
         errand_answer(self->debt, failure);
     discard_room(self);
     LIST_REMOVE(self, link);
+    if (self->later_epoch > self->epoch)
+        arrival_take_over(owner, &(registry_room){.name = self->name, .epoch = self->later_epoch});
     wire_arena_release(&self->arena);
     free(self);
     cluster_review_start(owner);
@@ -170,7 +176,8 @@ static void on_held(void *user, bool is_held, const registry_room *now)
     arrival *self = user;
     if (is_held && !self->hub->stopping) {
         open_room(self);
-    } else if (!self->move && now && now->node && now->node->is_self && !now->is_open) {
+    } else if (!self->move && !self->hub->stopping && now && now->node && now->node->is_self &&
+               !now->is_open) {
         // The claim ran out meanwhile, and has come back.
         discard_room(self);
         self->epoch = now->epoch;
@@ -214,6 +221,7 @@ static void on_read(chore *reading)
 {
     arrival *self = (arrival *)reading;
     wire_error error;
+    self->needs_storage = !self->is_stored && self->plan.is_persistent;
     if (self->move) {
         if (!check_whole(self) || !arrival_check_move(self->hub, self->name, &self->error) ||
             !hold(self, &self->error))
@@ -224,7 +232,7 @@ static void on_read(chore *reading)
         self->phase = ARRIVAL_WAITING;
     } else if (!self->plan.world && !self->is_stored) {
         give_up(self);
-    } else if (!hold(self, &error)) {
+    } else if ((self->needs_storage && self->hub->storage.is_failing) || !hold(self, &error)) {
         discard_room(self);
         self->phase = ARRIVAL_WAITING;
     }
@@ -232,26 +240,37 @@ static void on_read(chore *reading)
 
 // Starting
 
-/// This node may still be ending the room that it had under that name, as after a pause.
+/// A Redis that is full can still be read.
+static bool may_take_over(const arrival *self)
+{
+    const hub *owner = self->hub;
+    const registry *shared = owner->cluster.registry;
+    // This node may still be ending the room that it had under that name, as after a pause.
+    return !directory_find(&owner->rooms, self->name) && !shared->standing(shared).is_away &&
+           !(self->needs_storage && owner->storage.is_failing);
+}
+
 static void start_reading(arrival *self)
 {
     hub *owner = self->hub;
     self->phase = ARRIVAL_WAITING;
-    if (owner->stopping) {
-        finish(self, NULL);
-    } else if (self->move ||
-               (!owner->storage.is_failing && !directory_find(&owner->rooms, self->name))) {
+    if (!owner->stopping && (self->move || may_take_over(self))) {
         self->phase = ARRIVAL_READING;
         hub_start_chore(owner, &self->chore);
     }
 }
 
-/// Returns null if one of that name is under way, or memory is out.
+static arrival *find(const hub *owner, const char *name)
+{
+    arrival *each = LIST_FIRST(&owner->cluster.arrivals);
+    while (each && strcmp(each->name, name) != 0)
+        each = LIST_NEXT(each, link);
+    return each;
+}
+
+/// Returns null if memory is out.
 static arrival *add(hub *owner, const char *name, uint64_t epoch)
 {
-    for (arrival *each = LIST_FIRST(&owner->cluster.arrivals); each; each = LIST_NEXT(each, link))
-        if (strcmp(each->name, name) == 0)
-            return NULL;
     arrival *added = malloc(sizeof *added);
     if (!added)
         return NULL;
@@ -263,9 +282,14 @@ static arrival *add(hub *owner, const char *name, uint64_t epoch)
 
 void arrival_take_over(hub *owner, const registry_room *claim)
 {
-    arrival *added = add(owner, claim->name, claim->epoch);
+    if (owner->stopping)
+        return;
+    arrival *earlier = find(owner, claim->name);
+    arrival *added = earlier ? NULL : add(owner, claim->name, claim->epoch);
     if (added)
         start_reading(added);
+    else if (earlier && claim->epoch > earlier->later_epoch)
+        earlier->later_epoch = claim->epoch;
 }
 
 bool arrival_take_errand(hub *owner, const STORED(Errand) * errand, wire_arena *arena,
@@ -273,7 +297,7 @@ bool arrival_take_errand(hub *owner, const STORED(Errand) * errand, wire_arena *
 {
     if (!arrival_check_move(owner, errand->room, error))
         return false;
-    arrival *added = add(owner, errand->room, errand->epoch);
+    arrival *added = find(owner, errand->room) ? NULL : add(owner, errand->room, errand->epoch);
     if (!added)
         return cluster_fail_for_transit(errand->room, error);
     added->move = errand->move;
@@ -287,18 +311,19 @@ bool arrival_take_errand(hub *owner, const STORED(Errand) * errand, wire_arena *
 
 void arrivals_retry(hub *owner)
 {
-    for (arrival *each = LIST_FIRST(&owner->cluster.arrivals), *next = NULL; each; each = next) {
-        next = LIST_NEXT(each, link);
+    for (arrival *each = LIST_FIRST(&owner->cluster.arrivals); each; each = LIST_NEXT(each, link))
         if (each->phase == ARRIVAL_WAITING)
             start_reading(each);
-    }
 }
 
 void arrivals_stop(hub *owner)
 {
     registry *shared = owner->cluster.registry;
-    for (arrival *each = LIST_FIRST(&owner->cluster.arrivals); each; each = LIST_NEXT(each, link))
+    for (arrival *each = LIST_FIRST(&owner->cluster.arrivals), *next = NULL; each; each = next) {
+        next = LIST_NEXT(each, link);
         if (each->phase == ARRIVAL_HOLDING)
             shared->let_go(shared, each->name);
-    arrivals_retry(owner);
+        else if (each->phase == ARRIVAL_WAITING)
+            finish(each, NULL);
+    }
 }

@@ -36,8 +36,10 @@ static void report_flaws(const logger *log, const char *name, const recovered_ro
 bool reopening_open(hub *owner, const char *name, const room_plan *plan, wire_error *error)
 {
     const uint64_t tick = world_tick(plan->world);
-    if (!hub_open_planned(owner, name, plan, error))
+    const hosted_room *opened = hub_open_planned(owner, name, plan, error);
+    if (!opened)
         return false;
+    room_tape_review(opened->tape);
     if (plan->recovered)
         report_flaws(owner->host.log, name, plan->recovered, tick);
     return true;
