@@ -198,7 +198,11 @@ static void on_offered(void *user, const registry_room *there, bool is_new,
     (void)is_new;
     departure *self = user;
     if (failure && failure->code == WIRE_CODE(LIMIT)) {
-        self->hub->cluster.drain.has_no_heir = true;
+        // After Redis has started, the other nodes may just not be back yet.
+        const registry *shared = self->hub->cluster.registry;
+        self->hub->cluster.drain.has_no_heir |= shared->standing(shared).is_settled;
+        if (self->room)
+            self->room->next_move_ns = hub_now_ns(self->hub) + RETRY_NS;
         finish(self);
         return;
     }
