@@ -257,12 +257,8 @@ static wire_error describe_refusal(const redis_link *self, const redisReply *rep
 {
     if (reply_is_error(reply, "NOAUTH"))
         return describe(self, "needs a password", NULL);
-    // Some releases name the user.
-    char user[sizeof self->settings.url->user + 8];
-    snprintf(user, sizeof user, "User %s ", self->settings.url->user);
-    const char *named = strstr(reply->str, user);
-    return named ? describe(self, "refuses, as the user", named + strlen(user))
-                 : describe(self, "refuses", reply->str);
+    const char *words = redis_url_skip_user(self->settings.url, reply->str);
+    return describe(self, words == reply->str ? "refuses" : "refuses, as the user", words);
 }
 
 static void take_reply(redis_link *self, const redisReply *reply)

@@ -198,9 +198,13 @@ redisReply *link_run(store_link *self, store_script script, const script_argumen
     }
     if (!is_error(reply, ""))
         return reply;
+    const char *words = redis_url_skip_user(&self->url, reply->str);
     // Before 7.0, a script's first line is a syntax error.
-    fail(self, is_error(reply, "ERR Error compiling") ? "it must be 7.0 or later" : reply->str,
-         error);
+    if (is_error(reply, "ERR Error compiling"))
+        fail(self, "it must be 7.0 or later", error);
+    else
+        wire_fail(error, WIRE_CODE(STORAGE), "%s: %s%s", self->name,
+                  words == reply->str ? "" : "the user ", words);
     // The address may lead to a better Redis by now, as after a failover.
     if (!is_error(reply, "OOM"))
         link_disconnect(self);

@@ -107,3 +107,11 @@ bool redis_url_parse(const char *text, redis_url *url, wire_error *error)
              is_ipv6 ? "]" : "", url->port);
     return true;
 }
+
+const char *redis_url_skip_user(const redis_url *url, const char *refusal)
+{
+    char user[sizeof url->user + 8];
+    snprintf(user, sizeof user, "User %s ", url->user);
+    const char *named = strstr(refusal, user);
+    return named ? named + strlen(user) : refusal;
+}

@@ -18,4 +18,7 @@ typedef struct redis_url {
 /// Reads redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]. The error quotes none of the text.
 bool redis_url_parse(const char *text, redis_url *url, wire_error *error);
 
+/// Some releases name the user in a refusal. Returns what follows that name, or all if it has none.
+const char *redis_url_skip_user(const redis_url *url, const char *refusal);
+
 #endif
