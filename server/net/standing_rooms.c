@@ -12,6 +12,8 @@ typedef struct standing_room {
     /// Rooms of one source share it.
     Orrery__V1__Scene *scene;
     bool owns_scene, is_claiming, is_claimed;
+    /// Whether a claim has failed, and so may have been made with its reply lost.
+    bool has_failed;
     char name[];
 } standing_room;
 
@@ -78,11 +80,12 @@ static void on_claimed(void *user, const registry_room *claim, bool is_new,
     hub_cluster *node = &self->hub->cluster;
     node->pending_count--;
     self->is_claiming = false;
+    self->has_failed |= failure != NULL;
     if (failure)
         return;
     self->is_claimed = true;
     node->unclaimed_count--;
-    if (is_new)
+    if (is_new || (self->has_failed && claim->node && claim->node->is_self && !claim->is_open))
         arrival_take_over(self->hub, claim);
     cluster_review_start(self->hub);
 }
