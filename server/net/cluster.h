@@ -17,6 +17,8 @@ typedef struct drain_state {
     wire_error cause;
     /// When Redis was last there.
     uint64_t present_ns;
+    /// When an offer first found no node, or 0.
+    uint64_t heirless_ns;
     SLIST_HEAD(, drain_waiter) waiters;
 } drain_state;
 

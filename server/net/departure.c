@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "net/drain.h"
 #include "net/errands.h"
 #include "net/loss.h"
 
@@ -198,9 +199,7 @@ static void on_offered(void *user, const registry_room *there, bool is_new,
     (void)is_new;
     departure *self = user;
     if (failure && failure->code == WIRE_CODE(LIMIT)) {
-        // After Redis has started, the other nodes may just not be back yet.
-        const registry *shared = self->hub->cluster.registry;
-        self->hub->cluster.drain.has_no_heir |= shared->standing(shared).is_settled;
+        drain_note_no_heir(self->hub);
         if (self->room)
             self->room->next_move_ns = hub_now_ns(self->hub) + RETRY_NS;
         finish(self);

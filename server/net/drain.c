@@ -34,6 +34,7 @@ static bool start(hub *owner, drain_waiter waiter, wire_error *error)
     drain_state *state = &owner->cluster.drain;
     if (SLIST_EMPTY(&state->waiters)) {
         state->has_no_heir = false;
+        state->heirless_ns = 0;
         state->present_ns = hub_now_ns(owner);
         for (size_t i = 0; i < owner->rooms.count; i++)
             owner->rooms.entries[i].room->failed_moves = 0;
@@ -85,6 +86,17 @@ static void finish(hub *owner, const char *obstacle)
             each->done(each->user, obstacle ? &error : NULL);
         free(each);
     }
+}
+
+/// After Redis has started, the other nodes may just not be back yet. They get one lease.
+void drain_note_no_heir(hub *owner)
+{
+    hub_cluster *node = &owner->cluster;
+    const uint64_t now_ns = hub_now_ns(owner);
+    if (!node->drain.heirless_ns)
+        node->drain.heirless_ns = now_ns;
+    node->drain.has_no_heir |= node->registry->standing(node->registry).is_settled ||
+                               now_ns - node->drain.heirless_ns > NS_PER_MS * node->lease_ms;
 }
 
 /// Returns whether any room may yet leave.

@@ -14,4 +14,7 @@ bool drain_node(hub *owner, const char *name, commit_done *done, void *user, wir
 /// Does what has become possible. It accepts a node that is not draining.
 void drain_advance(hub *owner);
 
+/// For an offer that has found no node.
+void drain_note_no_heir(hub *owner);
+
 #endif
