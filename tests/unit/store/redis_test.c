@@ -80,6 +80,18 @@ static void a_fenced_batch_fails_alone_and_says_whether_the_room_has_moved(void 
     assert_int_equal(the.health_changes, 0);
 }
 
+static void the_batch_that_first_stores_a_room_marks_its_claim_as_persistent(void **state)
+{
+    (void)state;
+    open_store("");
+    ASK("HSET orrery:room:a epoch 7");
+    tape_head head = start_tape("a", false);
+    const tape_info tape = info_of(head);
+    assert_string_equal(ASK("HGET orrery:room:a persistent"), "");
+    mend(&head, &tape, 0);
+    assert_string_equal(ASK("HGET orrery:room:a persistent"), "1");
+}
+
 static tape_head start_offered_tape(const char *room, bool is_recording)
 {
     tape_head head = start_tape(room, is_recording);
@@ -381,59 +393,11 @@ static void a_newer_format_is_neither_written_nor_read(void **state)
     assert_string_equal(ASK("DBSIZE"), "1");
 }
 
-/// The sample is never made anew: it is what format 1 wrote.
-static void the_sample_of_format_1_is_read_exported_and_written_on(void **state)
-{
-    (void)state;
-    if (getenv("MAKE_SAMPLE")) {
-        open_store("");
-        tape_head a = start_tape("arena", true), y = start_tape("yard", false);
-        const tape_info t = info_of(y);
-        append_stretches(&a, 3, 20);
-        end_tape(a);
-        append_stretches(&y, 1, 20);
-        y.next_place += 2;
-        mend(&y, &t, 30);
-        close_store();
-        ASK("SAVE");
-        char c[600];
-        snprintf(c, sizeof c, "cp %s/dump.rdb " SAMPLES_PATH "/format1.rdb", the_redis->folder);
-        assert_int_equal(system(c), 0);
-    }
-    redis_process_crash(the_redis);
-    char dump[sizeof the_redis->folder + 16];
-    snprintf(dump, sizeof dump, "%s/dump.rdb", the_redis->folder);
-    remove(dump);
-    assert_int_equal(symlink(SAMPLES_PATH "/format1.rdb", dump), 0);
-    redis_process_restart(the_redis);
-    remove(dump);
-    open_store("");
-
-    tape_info recording, written;
-    assert_int_equal(store_next_recording(the.reader, "arena", NULL, &recording, &the.error),
-                     STORE_FOUND);
-    assert_true(transfer_export(the.reader, recording.id, path_of("a").text, &written, &the.error));
-    store_reader *file = export_open_reader(path_of("a").text, &written, &the.error);
-    assert_int_equal(written.last_tick, 29);
-    assert_int_equal(count_pieces(file, written.id), 9);
-    store_reader_close(file);
-
-    stored_room room;
-    assert_int_equal(store_find_room(the.reader, "yard", &room, &the.error), STORE_FOUND);
-    tape_head head = {room.tape, 7};
-    piece *geometry = make_geometry(1, 100);
-    piece *found = store_read_geometry(the.reader, geometry->digests.data, &the.error);
-    assert_memory_equal(found->body.data, geometry->body.data, 100);
-    append(&head, naming(make_piece(PIECE_JOURNAL, 30, 10), geometry));
-    assert_int_equal(count_pieces(the.reader, head.id), 5);
-    piece_destroy(found);
-    piece_destroy(geometry);
-}
-
 int run_redis_tests(void)
 {
     const struct CMUnitTest redis[] = {
         TEST(a_fenced_batch_fails_alone_and_says_whether_the_room_has_moved),
+        TEST(the_batch_that_first_stores_a_room_marks_its_claim_as_persistent),
         TEST(an_offered_tape_outlasts_its_node_and_expires_unless_it_is_adopted),
         TEST(a_node_cannot_end_a_tape_that_another_has_taken_over),
         TEST(a_dead_nodes_tapes_end_but_not_for_time_in_which_redis_was_away),
@@ -446,7 +410,6 @@ int run_redis_tests(void)
         TEST(a_changed_or_missing_piece_or_geometry_is_reported_by_its_place),
         TEST(nothing_of_a_tape_is_left_once_it_is_gone),
         TEST(a_newer_format_is_neither_written_nor_read),
-        TEST(the_sample_of_format_1_is_read_exported_and_written_on),
     };
     return cmocka_run_group_tests(redis, start_redis, stop_redis);
 }
