@@ -16,19 +16,20 @@
 #include "support/test.h"
 
 #define MAX_ARGUMENTS 64
-/// Another process may take a port between our finding it free and Redis's binding it.
-#define MAX_STARTS 20
 #define POLL_US 2000
 
-static uint16_t find_free_port(void)
+/// Redis can listen beside a socket that is only bound, and no other process is given that port.
+static void reserve_port(redis_process *self)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
-    const int probe = socket(AF_INET, SOCK_STREAM, 0);
-    assert_int_equal(bind(probe, (struct sockaddr *)&address, size), 0);
-    assert_int_equal(getsockname(probe, (struct sockaddr *)&address, &size), 0);
-    close(probe);
-    return ntohs(address.sin_port);
+    const int on = 1;
+    self->reservation = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    assert_int_equal(bind(self->reservation, (struct sockaddr *)&address, size), 0);
+    assert_int_equal(setsockopt(self->reservation, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on), 0);
+    assert_int_equal(getsockname(self->reservation, (struct sockaddr *)&address, &size), 0);
+    self->port = ntohs(address.sin_port);
+    snprintf(self->url, sizeof self->url, "redis://127.0.0.1:%u", self->port);
 }
 
 static void spawn(redis_process *self)
@@ -65,8 +66,8 @@ static void spawn(redis_process *self)
     }
 }
 
-/// Redis writes its pid file once it has the port, so no stranger on that port is ever spoken to.
-static bool try_to_start(redis_process *self)
+/// Redis writes its pid file once it listens.
+static void start(redis_process *self)
 {
     char pid_path[sizeof self->folder + 8];
     snprintf(pid_path, sizeof pid_path, "%s/pid", self->folder);
@@ -74,25 +75,13 @@ static bool try_to_start(redis_process *self)
     spawn(self);
     while (access(pid_path, F_OK) != 0 ||
            strncmp(redis_process_ask(self, "DBSIZE"), "LOADING", strlen("LOADING")) == 0) {
-        if (waitpid(self->pid, NULL, WNOHANG) == self->pid)
-            return false;
+        if (waitpid(self->pid, NULL, WNOHANG) == self->pid) {
+            self->pid = 0;
+            fail_msg("%s did not start; see %s/log, or run ./dev setup", ORRERY_REDIS_SERVER_PATH,
+                     self->folder);
+        }
         usleep(POLL_US);
     }
-    return true;
-}
-
-static void start(redis_process *self, bool keeps_port)
-{
-    for (int attempt = 0; attempt < MAX_STARTS; attempt++) {
-        if (!keeps_port)
-            self->port = find_free_port();
-        snprintf(self->url, sizeof self->url, "redis://127.0.0.1:%u", self->port);
-        if (try_to_start(self))
-            return;
-    }
-    self->pid = 0;
-    fail_msg("%s did not start; see %s/log, or run ./dev setup", ORRERY_REDIS_SERVER_PATH,
-             self->folder);
 }
 
 void redis_process_start(redis_process *self, const char *const *arguments)
@@ -101,7 +90,8 @@ void redis_process_start(redis_process *self, const char *const *arguments)
     const char *parent = getenv("TMPDIR");
     snprintf(self->folder, sizeof self->folder, "%s/orrery-redis-XXXXXX", parent ? parent : "/tmp");
     assert_non_null(mkdtemp(self->folder));
-    start(self, false);
+    reserve_port(self);
+    start(self);
 }
 
 void redis_process_crash(redis_process *self)
@@ -116,7 +106,7 @@ void redis_process_crash(redis_process *self)
 void redis_process_restart(redis_process *self)
 {
     redis_process_crash(self);
-    start(self, true);
+    start(self);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
@@ -128,6 +118,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 void redis_process_stop(redis_process *self)
 {
     redis_process_crash(self);
+    close(self->reservation);
     assert_int_equal(nftw(self->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS), 0);
 }
 
@@ -150,4 +141,21 @@ const char *redis_process_ask(const redis_process *self, const char *format, ...
     freeReplyObject(reply);
     redisFree(context);
     return text;
+}
+
+uint64_t redis_process_figure(const redis_process *self, const char *section, const char *start)
+{
+    const char *found = strstr(redis_process_ask(self, "INFO %s", section), start);
+    return found ? strtoull(found + strlen(start), NULL, 10) : 0;
+}
+
+void redis_process_settle(const redis_process *self)
+{
+    static const char script[] =
+        "return redis.call('HSET', 'orrery:cluster', 'era', 1, 'settled', 0, 'forgiven', 0, "
+        "'heard', redis.call('TIME')[1] * 1000, 'run', ARGV[1])";
+    char run[41];
+    const char *line = strstr(redis_process_ask(self, "INFO server"), "run_id:");
+    assert_true(line && sscanf(line, "run_id:%40s", run) == 1);
+    assert_null(strstr(redis_process_ask(self, "EVAL %s 0 %s", script, run), "ERR"));
 }

@@ -10,6 +10,8 @@ typedef struct redis_process {
     /// 0 while it is down. Signal it to pause it.
     pid_t pid;
     uint16_t port;
+    /// The socket that keeps the port while Redis is down.
+    int reservation;
     /// redis://127.0.0.1:PORT
     char url[32];
     char folder[256];
@@ -32,5 +34,11 @@ void redis_process_stop(redis_process *self);
 /// Runs one command, in hiredis's format, as the default user. Returns its string, status, error
 /// or number as text, which lasts until the next call; "" for nil, and an array's length.
 const char *redis_process_ask(const redis_process *self, const char *format, ...);
+
+/// The number that follows `start` in that section of INFO, or 0 if there is no such line.
+uint64_t redis_process_figure(const redis_process *self, const char *section, const char *start);
+
+/// Before any node has come: spares them the lease for which a new Redis gives out no names.
+void redis_process_settle(const redis_process *self);
 
 #endif
