@@ -43,10 +43,12 @@ endforeach()
 
 add_executable(orrery-server-other-revision other_revision.c "${PROJECT_SOURCE_DIR}/server/main.c")
 orrery_target(orrery-server-other-revision)
-target_link_libraries(orrery-server-other-revision PRIVATE orrery_server)
-add_dependencies(test_e2e_server_sample orrery-server-other-revision)
+target_link_libraries(orrery-server-other-revision PRIVATE orrery_server orrery_client_objects)
 target_sources(test_e2e_server_sample PRIVATE sample.c)
 target_link_libraries(test_e2e_server_sample PRIVATE e2e_data_folder)
-target_compile_definitions(test_e2e_server_sample PRIVATE
-  "SAMPLE_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}/format1\""
-  "OTHER_REVISION_SERVER_PATH=\"$<TARGET_FILE:orrery-server-other-revision>\"")
+foreach(test test_e2e_server_sample test_e2e_cluster_sample)
+  add_dependencies(${test} orrery-server-other-revision)
+  target_compile_definitions(${test} PRIVATE
+    "SAMPLE_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}/format1\""
+    "OTHER_REVISION_SERVER_PATH=\"$<TARGET_FILE:orrery-server-other-revision>\"")
+endforeach()

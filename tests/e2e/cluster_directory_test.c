@@ -44,7 +44,7 @@ static void any_node_makes_lists_and_closes_every_room(void **state)
     expect_refusal(try_to(bob, CREATE, "room", 7), WIRE_CODE(NAME_TAKEN), "room-7");
 
     for (int i = 0; i < 9; i++) {
-        char name[16];
+        char name[24];
         snprintf(name, sizeof name, "room-%d", i);
         const server_process *owner = node_named(listed_room(ann, name)->node);
         const member player = player_in(c, "cat", name);
@@ -144,7 +144,7 @@ static void rooms_go_where_there_is_most_time_until_the_cluster_is_full(void **s
 /// All send their first joins before any reads an answer.
 static void join_together(member *players, size_t count, const char *fields)
 {
-    static char users[64][8];
+    static char users[64][24];
     for (size_t i = 0; i < count; i++) {
         snprintf(users[i], sizeof users[i], "u%zu", i);
         players[i] = (member){.user = users[i], .role = "player", .node = &nodes[i % NODE_COUNT]};

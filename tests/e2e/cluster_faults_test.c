@@ -1,6 +1,7 @@
 // Nodes that die or stand still, and a Redis that goes away.
 #include <signal.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "cluster_fixture.h"
 
@@ -14,11 +15,11 @@ static void a_dead_nodes_persistent_rooms_come_back_with_every_acknowledged_comm
         ROOMS = 40
     };
     folder_write("game.lua", "function on_tick(tick) public.tick = tick end");
-    node_start(a, ARGUMENTS(SHORT_LEASE, "--rules", "game.lua"));
+    node_start(a, ARGUMENTS("--rules", "game.lua"));
     talker *ann = visit(a, "ann");
     ask(ann, CREATE, "passing", STILL);
     ask(ann, CREATE, "scripted", KEPT ", 'rules': 'game.lua'");
-    static char names[ROOMS][8];
+    static char names[ROOMS][16];
     member players[ROOMS];
     uint64_t last[ROOMS];
     for (uint32_t i = 0; i < ROOMS; i++) {
@@ -28,7 +29,7 @@ static void a_dead_nodes_persistent_rooms_come_back_with_every_acknowledged_comm
         for (uint32_t n = 0; n < i % 3; n++)
             ask(players[i].talker, SPAWN);
     }
-    node_start(b, ARGUMENTS(SHORT_LEASE));
+    node_start(b, NULL);
     // Each of these is in flight, and may or may not have been stored.
     for (size_t i = 0; i < ROOMS; i++)
         last[i] = tell(players[i].talker, SPAWN);
@@ -69,13 +70,12 @@ a_node_that_wakes_past_its_lease_acknowledges_nothing_for_the_rooms_it_lost(void
     member stale[] = {player_in(a, "bob", "kept"), player_in(a, "bob", "passing")};
     const member spared = player_in(a, "bob", "untouched");
     ask(stale[0].talker, SPAWN);
-    node_start(b, ARGUMENTS(SHORT_LEASE));
-    kill(a->pid, SIGSTOP);
+    node_start(b, NULL);
+    node_pause(a);
 
     talker *cat = visit(b, "cat");
-    while (listed_room(cat, "passing") || !listed_room(cat, "kept")->node ||
-           strcmp(listed_room(cat, "kept")->node, "b") != 0)
-        pause_briefly();
+    await_room_on(cat, "kept", b);
+    assert_null(listed_room(cat, "passing"));
     ask(cat, CREATE, "passing", STILL);
     const member fresh = player_in(b, "cat", "kept");
     assert_int_equal(ask(fresh.talker, SPAWN)->id, 2);
@@ -110,17 +110,6 @@ static uint32_t spawn_once_it_is_safe(talker *client)
     }
 }
 
-static size_t count_rooms_once_listed(talker *client, size_t count)
-{
-    for (;; pause_briefly()) {
-        const reply *answer = try_to(client, "'list_rooms': {}");
-        if (answer->result_case == ORRERY__V1__REPLY__RESULT_ERROR)
-            expect_refusal(answer, WIRE_CODE(UNAVAILABLE), "Redis");
-        else if (answer->room_list->n_rooms >= count)
-            return answer->room_list->n_rooms;
-    }
-}
-
 static void live_through_an_outage(bool forgets)
 {
     node_start(a, ARGUMENTS(SHORT_LEASE));
@@ -150,17 +139,20 @@ static void live_through_an_outage(bool forgets)
     if (forgets)
         redis.arguments = NULL;
     redis_process_restart(&redis);
-    assert_int_equal(count_rooms_once_listed(eve, 4), 4);
-    assert_string_equal(listed_room(eve, "passing")->node, "a");
+    static const char *const rooms[] = {"idle", "kept", "passing", "quiet"};
+    for (size_t i = 0; i < sizeof rooms / sizeof *rooms; i++)
+        await_room_on(eve, rooms[i], a);
+    // Both are back, so there is no need to wait out the lease.
+    redis_process_ask(&redis, "HSET orrery:cluster settled 0");
     const uint32_t last_id = spawn_once_it_is_safe(bob.talker);
-    assert_int_equal(cat.talker->view.keyframes, 1);
+    assert_int_equal(ask(cat.talker, SPAWN)->id, 3);
     // The room in which nothing has happened is stored again unasked.
     while (strcmp(redis_process_ask(&redis, "ZCARD orrery:store:rooms"), "2") != 0)
         pause_briefly();
 
     node_crash(a);
     member_rejoin(&bob, b);
-    assert_int_equal(ask(bob.talker, SPAWN)->id, last_id + 1);
+    assert_int_equal(bob.talker->view.body_count, last_id);
     member_rejoin(&dan, b);
     assert_int_equal(dan.talker->view.body_count, 1);
     node_stop(b);
@@ -185,12 +177,63 @@ static void a_redis_that_comes_back_empty_is_filled_again(void **state)
 static void a_node_stops_in_good_order_without_redis(void **state)
 {
     (void)state;
+    // As a new Redis is, which it has to wait for.
+    redis_process_ask(&redis, "FLUSHALL");
     node_start(a, ARGUMENTS("--lease-ms", "500"));
     talker *ann = visit(a, "ann");
+    ask(ann, "'ping': {}");
     redis_process_crash(&redis);
     node_stop(a);
     talker_expect_goodbye(ann, WIRE_CODE(SHUTTING_DOWN), "shutting down");
     expect_words(a->log, "could not be moved: 1");
+}
+
+static void a_stop_waits_for_no_other_node(void **state)
+{
+    (void)state;
+    node_start(a, NULL);
+    node_start(b, NULL);
+    talker *ann = visit(a, "ann");
+    ask(ann, "'drain': {}");
+    node_pause(b);
+    tell(ann, CREATE, "late", "");
+    while (strcmp(redis_process_ask(&redis, "KEYS orrery:errand:*q"), "1") != 0)
+        pause_briefly();
+    shutdown(socket_of(ann)->descriptor, SHUT_WR);
+    node_stop(a);
+    // It has not waited for the errand to expire, and has freed the name.
+    assert_string_equal(redis_process_ask(&redis, "KEYS orrery:errand:*q"), "1");
+    assert_string_equal(redis_process_ask(&redis, "EXISTS orrery:room:late"), "0");
+}
+
+static void with_redis_full_rooms_are_still_taken_over_made_and_closed(void **state)
+{
+    (void)state;
+    node_start(a, NULL);
+    ask(visit(a, "ann"), CREATE, "kept", KEPT);
+    member bob = player_in(a, "bob", "kept");
+    ask(bob.talker, SPAWN);
+    node_start(b, ARGUMENTS("--threads", "4"));
+    node_start(c, NULL);
+    talker *cat = visit(c, "cat");
+    ask(cat, "'drain': {}");
+    redis_process_ask(&redis, "CONFIG SET maxmemory 1");
+    // Only a write shows it.
+    ask(cat, CREATE, "taped", "'record': true");
+    while (node_metric(b, "orrery_storage_failing") == 0)
+        pause_briefly();
+    node_crash(a);
+
+    member_rejoin(&bob, b);
+    assert_int_equal(bob.talker->view.body_count, 1);
+    expect_refusal(try_to(bob.talker, SPAWN), WIRE_CODE(STORAGE), "OOM");
+    ask(cat, CREATE, "passing", STILL);
+    assert_int_equal(ask(player_in(c, "dan", "passing").talker, SPAWN)->id, 1);
+    ask(cat, "'close_room': {'room': 'passing'}");
+    ask(cat, "'close_room': {'room': 'kept'}");
+    assert_null(listed_room(cat, "kept"));
+    assert_string_equal(redis_process_ask(&redis, "ZCARD orrery:store:rooms"), "0");
+    redis_process_ask(&redis, "CONFIG SET maxmemory 0");
 }
 
 int main(void)
@@ -201,6 +244,8 @@ int main(void)
         cluster_test(rooms_play_on_without_redis_and_its_restart_loses_none),
         cluster_test(a_redis_that_comes_back_empty_is_filled_again),
         cluster_test(a_node_stops_in_good_order_without_redis),
+        cluster_test(a_stop_waits_for_no_other_node),
+        cluster_test(with_redis_full_rooms_are_still_taken_over_made_and_closed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

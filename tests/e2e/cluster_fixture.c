@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define MAX_ARGUMENTS 48
@@ -77,10 +78,36 @@ void node_await_exit(server_process *node)
     assert_int_equal(server_process_wait(node), 0);
 }
 
+void node_pause(const server_process *node)
+{
+    assert_int_equal(kill(node->pid, SIGSTOP), 0);
+    assert_int_equal(waitpid(node->pid, NULL, WUNTRACED), node->pid);
+}
+
 void node_crash(server_process *node)
 {
     is_running[node - nodes] = false;
     server_crash(node);
+    node_expire(node);
+}
+
+void node_expire(const server_process *node)
+{
+    static const char script[] =
+        "#!lua flags=allow-oom\n"
+        "for _, id in ipairs(redis.call('ZRANGE', 'orrery:leases', 0, -1)) do "
+        "if redis.call('HGET', 'orrery:node:' .. id, 'name') == ARGV[1] then "
+        "redis.call('ZADD', 'orrery:leases', 0, id) end end";
+    assert_string_equal(redis_process_ask(&redis, "EVAL %s 0 %s", script, names[node - nodes]), "");
+    nodes_hurry();
+}
+
+void nodes_hurry(void)
+{
+    static const char script[] =
+        "for _, id in ipairs(redis.call('ZRANGEBYSCORE', 'orrery:leases', 1, 'inf')) do "
+        "redis.call('PUBLISH', 'orrery:nudge:' .. id, 'renew') end";
+    assert_string_equal(redis_process_ask(&redis, "EVAL %s 0", script), "");
 }
 
 server_process *node_named(const char *name)
@@ -118,14 +145,7 @@ int cluster_set_up(void **state)
         return -1;
     folder_write("idle.json", "{}");
     redis_process_start(&redis, logged);
-    // A new Redis gives out no names for as long as the lease of the first node that it sees.
-    node_launch(a, ARGUMENTS("--lease-ms", "100"));
-    while (strcmp(redis_process_ask(&redis, "HEXISTS orrery:cluster settled"), "1") != 0)
-        pause_briefly();
-    node_crash(a);
-    redis_process_ask(&redis, "EVAL %s 0",
-                      "for _, key in ipairs(redis.call('KEYS', '*')) do "
-                      "if key ~= 'orrery:cluster' then redis.call('DEL', key) end end");
+    redis_process_settle(&redis);
     return 0;
 }
 
@@ -165,13 +185,32 @@ talker *visit_with_token(const server_process *node, const char *token)
     return client;
 }
 
-const Orrery__V1__RoomInfo *listed_room(talker *client, const char *name)
+static const Orrery__V1__RoomInfo *find_listed(const Orrery__V1__RoomList *list, const char *name)
 {
-    const Orrery__V1__RoomList *list = ask(client, "'list_rooms': {}")->room_list;
     for (size_t i = 0; i < list->n_rooms; i++)
         if (strcmp(list->rooms[i]->name, name) == 0)
             return list->rooms[i];
     return NULL;
+}
+
+const Orrery__V1__RoomInfo *listed_room(talker *client, const char *name)
+{
+    return find_listed(ask(client, "'list_rooms': {}")->room_list, name);
+}
+
+void await_room_on(talker *client, const char *name, const server_process *node)
+{
+    for (;; pause_briefly()) {
+        nodes_hurry();
+        const reply *answer = try_to(client, "'list_rooms': {}");
+        if (answer->result_case == ORRERY__V1__REPLY__RESULT_ERROR) {
+            expect_refusal(answer, WIRE_CODE(UNAVAILABLE), "Redis");
+            continue;
+        }
+        const Orrery__V1__RoomInfo *found = find_listed(answer->room_list, name);
+        if (found && found->node && node_named(found->node) == node)
+            return;
+    }
 }
 
 /// What it has heard lasts until the test ends.

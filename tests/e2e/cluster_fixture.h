@@ -13,8 +13,9 @@
 #define SPAWN "'command': {'spawn': {" BALL "}}"
 #define STILL "'gravity': [0, 0, 0], 'players': {'grace': 600, 'max_spawns': 1000}"
 #define KEPT "'persistent': true, " STILL
-/// For a node whose death a test waits for. Any other's lease outlasts the slowest machine.
-#define SHORT_LEASE "--lease-ms", "2500"
+/// For a node whose own clock a test waits for. Half of it, which is how long Redis may be silent,
+/// is well above a busy machine's stalls. Any other's lease outlasts the slowest machine.
+#define SHORT_LEASE "--lease-ms", "4000"
 
 extern redis_process redis;
 extern server_process nodes[NODE_COUNT];
@@ -34,9 +35,20 @@ void node_start(server_process *node, const char *const *arguments);
 /// The same, but it does not wait.
 void node_launch(server_process *node, const char *const *arguments);
 
-/// SIGTERM, or SIGKILL.
+/// SIGTERM.
 void node_stop(server_process *node);
+
+/// SIGSTOP. It has taken effect when this returns.
+void node_pause(const server_process *node);
+
+/// SIGKILL, and then `node_expire`.
 void node_crash(server_process *node);
+
+/// Ends its lease in Redis, so that the test need not wait for that, and hurries the others.
+void node_expire(const server_process *node);
+
+/// Has every node renew its lease now, and so clear up after those that have died.
+void nodes_hurry(void);
 
 /// For one that the test has sent SIGTERM.
 void node_await_exit(server_process *node);
@@ -53,6 +65,9 @@ talker *visit_with_token(const server_process *node, const char *token);
 
 /// Null if the listing lacks it.
 const Orrery__V1__RoomInfo *listed_room(talker *client, const char *name);
+
+/// Waits until the listing has it there.
+void await_room_on(talker *client, const char *name, const server_process *node);
 
 /// A member of a room, on whichever connection it has now.
 typedef struct member {

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "cluster_fixture.h"
 
@@ -187,7 +188,7 @@ static void a_rolling_restart_loses_and_repeats_no_command_and_changes_no_hash(v
     (void)state;
     for (size_t i = 0; i < NODE_COUNT; i++)
         node_start(&nodes[i], NULL);
-    static char names[ROOMS][8];
+    static char names[ROOMS][24];
     bot bots[ROOMS];
     for (size_t i = 0; i < ROOMS; i++) {
         snprintf(names[i], sizeof names[i], "r%zu", i);
@@ -197,13 +198,17 @@ static void a_rolling_restart_loses_and_repeats_no_command_and_changes_no_hash(v
         bots[i] = (bot){.member = player_in(a, "bot", names[i]), .first_sequence = 1000};
     }
     for (size_t turn = 0; turn < NODE_COUNT; turn++) {
-        // The signal lands in the middle of every bot's burst.
+        // The moves start in the middle of every bot's burst. The signal comes after it, since a
+        // node that has exited would reset a sender who is late.
+        talker *admin = visit(&nodes[turn], "ann");
         for (uint64_t n = 0; n < BURST; n++) {
             if (n == BURST / 2)
-                kill(nodes[turn].pid, SIGTERM);
+                tell(admin, "'drain': {}");
             for (size_t i = 0; i < ROOMS; i++)
                 send_spawn(&bots[i], bots[i].first_sequence + n);
         }
+        kill(nodes[turn].pid, SIGTERM);
+        shutdown(socket_of(admin)->descriptor, SHUT_WR);
         const server_process *survivor = &nodes[(turn + 1) % NODE_COUNT];
         for (size_t i = 0; i < ROOMS; i++) {
             finish_burst(&bots[i], survivor);
@@ -317,7 +322,7 @@ static void a_room_plays_on_while_its_heir_does_not_answer(void **state)
     node_start(a, ARGUMENTS(SHORT_LEASE));
     const member bob = player_in(a, "bob", "idle");
     node_start(b, NULL);
-    kill(b->pid, SIGSTOP);
+    node_pause(b);
     talker *ann = visit(a, "ann");
     const uint64_t draining = tell(ann, "'drain': {}");
     while (node_metric(a, "orrery_cluster_failed_moves_total") == 0)
@@ -327,6 +332,48 @@ static void a_room_plays_on_while_its_heir_does_not_answer(void **state)
     expect_success(talker_reply(ann, draining));
     assert_int_equal(player_in(b, "cat", "idle").talker->view.body_count, 1);
     assert_near(node_metric(b, "orrery_cluster_rooms_total{event=\"moved_in\"}"), 1, 0);
+}
+
+static void a_room_that_is_taken_before_it_is_handed_over_has_not_moved(void **state)
+{
+    (void)state;
+    node_start(a, NULL);
+    const member bob = player_in(a, "bob", "idle");
+    node_start(b, NULL);
+    node_pause(b);
+    tell(visit(a, "ann"), "'drain': {}");
+    while (strcmp(redis_process_ask(&redis, "HEXISTS orrery:room:idle heir"), "1") != 0)
+        pause_briefly();
+    // As if its lease had run out meanwhile.
+    redis_process_ask(&redis, "EVAL %s 0",
+                      "local room = 'orrery:room:idle' "
+                      "local old, heir = unpack(redis.call('HMGET', room, 'node', 'heir')) "
+                      "redis.call('HSET', room, 'node', heir, 'epoch', '9000000000000000') "
+                      "redis.call('HSET', 'orrery:node:' .. old, 'stale', 1) "
+                      "redis.call('PUBLISH', 'orrery:nudge:' .. old, 'renew')");
+    talker_expect_goodbye(bob.talker, WIRE_CODE(MOVED), "idle");
+    assert_near(node_metric(a, MOVED_OUT), 0, 0);
+    assert_near(node_metric(a, "orrery_cluster_rooms_total{event=\"lost\"}"), 1, 0);
+}
+
+static void a_drain_waits_for_nodes_to_return_to_a_redis_that_has_just_started(void **state)
+{
+    (void)state;
+    node_start(a, NULL);
+    node_start(b, NULL);
+    node_pause(b);
+    redis_process_ask(&redis, "HSET orrery:cluster settled 9000000000000");
+    // It renews as it wakes.
+    nodes_hurry();
+    node_expire(b);
+    talker *ann = visit(a, "ann");
+    const uint64_t draining = tell(ann, "'drain': {}");
+    while (redis_process_figure(&redis, "errorstats", "errorstat_FULL:count=") == 0)
+        pause_briefly();
+    kill(b->pid, SIGCONT);
+    expect_success(talker_reply(ann, draining));
+    assert_string_equal(listed_room(ann, "idle")->node, "b");
+    redis_process_ask(&redis, "HSET orrery:cluster settled 0");
 }
 
 static void after_the_last_node_persistent_and_standing_rooms_come_back(void **state)
@@ -357,6 +404,8 @@ int main(void)
         cluster_test(delayed_spectators_see_up_to_the_move_and_then_follow),
         cluster_test(a_room_that_no_node_can_run_stays_and_its_players_notice_nothing),
         cluster_test(a_room_plays_on_while_its_heir_does_not_answer),
+        cluster_test(a_room_that_is_taken_before_it_is_handed_over_has_not_moved),
+        cluster_test(a_drain_waits_for_nodes_to_return_to_a_redis_that_has_just_started),
         cluster_test(after_the_last_node_persistent_and_standing_rooms_come_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,6 +43,17 @@ void folder_write(const char *path, const char *text)
     assert_int_equal(fclose(file), 0);
 }
 
+void folder_copy(const char *from, const char *to)
+{
+    static char bytes[1 << 18];
+    FILE *in = fopen(from, "rb"), *out = fopen(to, "wb");
+    assert_true(in && out);
+    const size_t size = fread(bytes, 1, sizeof bytes, in);
+    assert_true(feof(in));
+    assert_int_equal(fwrite(bytes, 1, size, out), size);
+    assert_int_equal(fclose(in) | fclose(out), 0);
+}
+
 void server_crash(server_process *server)
 {
     assert_int_equal(kill(server->pid, SIGKILL), 0);

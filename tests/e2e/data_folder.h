@@ -13,6 +13,8 @@ int folder_remove(void **state);
 /// Writes `text` with " for each '.
 void folder_write(const char *path, const char *text);
 
+void folder_copy(const char *from, const char *to);
+
 /// SIGKILL.
 void server_crash(server_process *server);
 

@@ -38,23 +38,12 @@ static void expect_words(const char *text, const char *words)
         fail_msg("expected \"%s\" in:\n%s", words, text);
 }
 
-static void copy_file(const char *from, const char *to)
-{
-    static char bytes[1 << 18];
-    FILE *in = fopen(from, "rb"), *out = fopen(to, "wb");
-    assert_true(in && out);
-    const size_t size = fread(bytes, 1, sizeof bytes, in);
-    assert_true(feof(in));
-    assert_int_equal(fwrite(bytes, 1, size, out), size);
-    assert_int_equal(fclose(in) | fclose(out), 0);
-}
-
 static int copy_sample(void **state)
 {
     assert_int_equal(folder_enter(state), 0);
     assert_int_equal(mkdir("data", S_IRWXU), 0);
-    copy_file(SAMPLE_DIR "/data/orrery.db", "data/orrery.db");
-    copy_file(SAMPLE_DIR "/" EXPORT, EXPORT);
+    folder_copy(SAMPLE_DIR "/data/orrery.db", "data/orrery.db");
+    folder_copy(SAMPLE_DIR "/" EXPORT, EXPORT);
     FILE *list = fopen(SAMPLE_DIR "/rooms.txt", "r");
     assert_non_null(list);
     for (sample_entry *each = entries; each < entries + SAMPLE_ROOM_COUNT; each++) {
