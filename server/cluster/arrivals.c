@@ -28,7 +28,7 @@ void arrivals_take(redis_registry *self, const redisReply *rooms, uint64_t waiti
         registry_room room;
         registry_node node;
         if (!self->listener.arrived || !script_read_room(self, reply_at(rooms, i), &room, &node) ||
-            find(state, room.epoch) < state->arrival_count || holdings_know(self, &room))
+            find(state, room.epoch) < state->arrival_count || self->base.knows(&self->base, &room))
             continue;
         state->arrivals[state->arrival_count++] = (arrival){room.epoch, now_ms + self->claim_ms};
         self->listener.arrived(self->listener.user, &room);

@@ -415,12 +415,13 @@ static uint64_t epoch_of(const registry *base, const char *name)
     return room ? room->epoch : 0;
 }
 
-bool holdings_know(const redis_registry *self, const registry_room *room)
+static bool knows(const registry *base, const registry_room *room)
 {
+    const redis_registry *self = (const redis_registry *)base;
     for (parting *each = TAILQ_FIRST(&self->holdings.partings); each; each = TAILQ_NEXT(each, link))
         if (each->epoch == room->epoch)
             return true;
-    return epoch_of(&self->base, room->name) == room->epoch;
+    return epoch_of(base, room->name) == room->epoch;
 }
 
 void holdings_init(redis_registry *self)
@@ -436,6 +437,7 @@ void holdings_init(redis_registry *self)
     self->base.release = release;
     self->base.let_go = let_go;
     self->base.epoch_of = epoch_of;
+    self->base.knows = knows;
 }
 
 void holdings_close(redis_registry *self)

@@ -186,6 +186,8 @@ struct registry {
     void (*let_go)(registry *self, const char *name);
     /// 0 if it is not held.
     uint64_t (*epoch_of)(const registry *self, const char *name);
+    /// Whether it is held under that epoch, or has been released and Redis may not know yet.
+    bool (*knows)(const registry *self, const registry_room *room);
     /// Offers a held room to the other node that has most time to spare; LIMIT if none has a place.
     /// `done` gets the room as it would be there. Nothing changes until that node holds it under
     /// the new epoch, which is the one moment when the owner changes; then let it go here. To call

@@ -130,9 +130,6 @@ void lease_take_effect(redis_registry *self);
 
 void holdings_init(redis_registry *self);
 
-/// Whether the room is held under that epoch, or has been released and Redis may not know yet.
-bool holdings_know(const redis_registry *self, const registry_room *room);
-
 /// Has every room entered again.
 void holdings_doubt_all(redis_registry *self);
 

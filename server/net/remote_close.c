@@ -32,7 +32,9 @@ static void on_answer(void *user, const room_outcome *outcome, bool was_answered
 
 bool remote_mend_entry(hub *owner, const registry_room *entry)
 {
-    if (!entry->is_open || storage_is_to_remove(owner, entry->name))
+    const registry *shared = owner->cluster.registry;
+    // A persistent room that has been closed is held until it is out of the store.
+    if (!entry->is_open || shared->knows(shared, entry))
         return false;
     // Redis has gone back in time. What it has stored is brought back rather than thrown away.
     if (entry->is_persistent)

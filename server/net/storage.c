@@ -145,9 +145,8 @@ void storage_flush(hub *self)
 // Duties: what must happen in the end, though its room has moved on or is gone
 
 typedef struct duty {
-    LIST_ENTRY(duty) link;
+    SLIST_ENTRY(duty) link;
     hub *hub;
-    bool is_put_off;
     /// The room to remove or, if this is empty, the tape to end.
     char room[MAX_ROOM_NAME_BYTES + 1];
     uint64_t epoch;
@@ -157,16 +156,10 @@ typedef struct duty {
     void *user;
 } duty;
 
-static void put_off(duty *failed)
+static void put_off(hub *self, duty *failed)
 {
     failed->done = NULL;
-    failed->is_put_off = true;
-}
-
-static void drop(duty *over)
-{
-    LIST_REMOVE(over, link);
-    free(over);
+    SLIST_INSERT_HEAD(&self->storage.duties, failed, link);
 }
 
 static void on_duty_tried(void *user, const wire_error *failure)
@@ -178,9 +171,9 @@ static void on_duty_tried(void *user, const wire_error *failure)
     if (tried->done)
         tried->done(tried->user, failure);
     if (!is_over)
-        put_off(tried);
+        put_off(tried->hub, tried);
     else
-        drop(tried);
+        free(tried);
 }
 
 static bool try_duty(hub *self, duty *tried, wire_error *error)
@@ -191,10 +184,9 @@ static bool try_duty(hub *self, duty *tried, wire_error *error)
         store_batch_remove_room(&batch, tried->room);
     else
         store_batch_end_tape(&batch, tried->tape);
-    tried->is_put_off = false;
     if (storage_submit(self, &batch, on_duty_tried, tried, error))
         return true;
-    put_off(tried);
+    put_off(self, tried);
     return false;
 }
 
@@ -204,7 +196,7 @@ static bool start_duty(hub *self, const duty *wanted, wire_error *error)
     if (!started)
         return fail_for_memory(error);
     *started = *wanted;
-    LIST_INSERT_HEAD(&self->storage.duties, started, link);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it comes back to `on_duty_tried`.
     return try_duty(self, started, error);
 }
 
@@ -223,14 +215,6 @@ bool storage_remove_room(hub *self, const char *name, uint64_t epoch, commit_don
     return start_duty(self, &removal, error);
 }
 
-bool storage_is_to_remove(const hub *self, const char *name)
-{
-    const duty *each = LIST_FIRST(&self->storage.duties);
-    while (each && strcmp(each->room, name) != 0)
-        each = LIST_NEXT(each, link);
-    return each != NULL;
-}
-
 /// A new persistent room replaces what is stored under its name, and must not be removed for it.
 static bool is_superseded(const hub *self, const duty *waiting)
 {
@@ -240,12 +224,14 @@ static bool is_superseded(const hub *self, const duty *waiting)
 
 static void retry_duties(hub *self)
 {
-    for (duty *each = LIST_FIRST(&self->storage.duties), *next = NULL; each; each = next) {
-        next = LIST_NEXT(each, link);
+    duty *each = SLIST_FIRST(&self->storage.duties);
+    SLIST_INIT(&self->storage.duties);
+    for (duty *next = NULL; each; each = next) {
+        next = SLIST_NEXT(each, link);
         wire_error error;
-        if (each->is_put_off && is_superseded(self, each))
-            drop(each);
-        else if (each->is_put_off)
+        if (is_superseded(self, each))
+            free(each);
+        else
             try_duty(self, each, &error);
     }
 }
@@ -285,8 +271,8 @@ void storage_sweep(hub *self)
 
 void storage_release(hub *self)
 {
-    for (duty *each = LIST_FIRST(&self->storage.duties), *next = NULL; each; each = next) {
-        next = LIST_NEXT(each, link);
+    for (duty *each = SLIST_FIRST(&self->storage.duties), *next = NULL; each; each = next) {
+        next = SLIST_NEXT(each, link);
         if (*each->room && !is_superseded(self, each))
             log_line(self->host.log, LOG_WARNING,
                      "room %s: was closed while storage failed, and will be back at the next start",

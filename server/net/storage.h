@@ -21,8 +21,8 @@ typedef struct hub_storage {
     size_t pending_count;
     /// Guarded by the hub's `outbox_lock`.
     commit_queue finished;
-    /// Ends and removals that are being tried, or are to be tried again.
-    LIST_HEAD(, duty) duties;
+    /// Ends and removals that have failed, and are to be tried again.
+    SLIST_HEAD(, duty) duties;
     /// The names of the stored rooms that are not running. It owns them, and has no rooms.
     directory stranded;
 } hub_storage;
@@ -47,9 +47,6 @@ void storage_end_tape(hub *self, tape_id tape);
 /// first try. In a cluster, it then frees the name that the room has under `epoch`.
 bool storage_remove_room(hub *self, const char *name, uint64_t epoch, commit_done *done, void *user,
                          wire_error *error);
-
-/// Whether such a removal has yet to succeed.
-bool storage_is_to_remove(const hub *self, const char *name);
 
 /// Starts a chore that reads the store, once all that has been submitted can be read.
 void storage_start_reading(hub *self, chore *reading);

@@ -237,6 +237,27 @@ static void a_node_frees_anothers_claim_but_never_its_room(void **state)
     expect_owner(find(a), b, again.epoch);
 }
 
+static void note_whether_known(void *user, const registry_room *room, bool is_new,
+                               const wire_error *failure)
+{
+    note_hold(user, a->knows(a, room), room);
+    assert_false(is_new || failure);
+}
+
+/// Or else its node would take the entry for one that Redis has gone back to, and restore the room.
+static void an_entry_that_was_read_before_its_release_is_still_known(void **state)
+{
+    (void)state;
+    const registry_room entry = {.name = ROOM, .epoch = open_on_a()};
+    outcome stale = {0};
+    assert_true(a->find(a, ROOM, note_whether_known, &stale, &error));
+    a->release(a, ROOM, entry.epoch);
+    expect_owner(await(&stale), a, entry.epoch);
+    assert_true(stale.is_held);
+    assert_int_equal(find(a).epoch, 0);
+    assert_false(a->knows(a, &entry));
+}
+
 static void a_player_has_eight_claims_waiting_at_most(void **state)
 {
     (void)state;
@@ -308,6 +329,7 @@ int main(void)
         TEST(a_recall_fails_once_the_heir_holds_the_room),
         TEST(an_heir_cannot_hold_a_room_that_has_been_recalled),
         TEST(a_node_frees_anothers_claim_but_never_its_room),
+        TEST(an_entry_that_was_read_before_its_release_is_still_known),
         TEST(a_player_has_eight_claims_waiting_at_most),
         TEST(an_errand_fails_as_soon_as_its_node_or_redis_is_gone),
         TEST(a_full_redis_refuses_only_large_errands),
