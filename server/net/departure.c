@@ -152,6 +152,10 @@ static void on_stored(void *user, const wire_error *failure)
 void departure_on_frozen(hosted_room *leaving)
 {
     departure *self = leaving->departure;
+    if (hosted_room_status(leaving).has_ended) {
+        finish(self);
+        return;
+    }
     self->phase = DEPARTURE_HANDING_OVER;
     const tape_id tape = leaving->handover.tape;
     wire_fail(&self->error, WIRE_CODE(STORAGE), "its checkpoint could not be stored");
