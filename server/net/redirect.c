@@ -1,6 +1,8 @@
 // Asks the directory where a join belongs, and sends it there.
 #include "net/redirect.h"
 
+#include <string.h>
+
 #include "net/connection.h"
 #include "net/lobby.h"
 #include "net/remote_rooms.h"
@@ -69,6 +71,14 @@ static void place_here(room_request *join, const registry_room *found, bool is_n
     }
 }
 
+/// A node that has died keeps its lease for a while, and this one may be at its address by now.
+static bool has_live_node(const hub *owner, const registry_room *found)
+{
+    const registry_node *self = &owner->cluster.registry->node, *node = found->node;
+    return node && (node->is_self || strcmp(node->address, self->address) != 0 ||
+                    strcmp(node->url, self->url) != 0);
+}
+
 static void on_found(void *user, const registry_room *found, bool is_new, const wire_error *failure)
 {
     room_request *join = user;
@@ -80,7 +90,8 @@ static void on_found(void *user, const registry_room *found, bool is_new, const 
         refuse_for_absence(join);
     } else if (!access_check_room(&sender->identity, found->name, found->template_name,
                                   &moved.error) ||
-               !(found->node || cluster_fail_for_transit(found->name, &moved.error))) {
+               !(has_live_node(sender->hub, found) ||
+                 cluster_fail_for_transit(found->name, &moved.error))) {
         refuse(join, &moved.error);
     } else if (found->node->is_self) {
         place_here(join, found, is_new);

@@ -72,6 +72,16 @@ static void a_redirect_names_what_the_owner_advertises(void **state)
     expect_words(http_ask(b, "GET /", ""), "connect-src 'self' ws: wss:");
 }
 
+static void a_node_never_redirects_to_its_own_address(void **state)
+{
+    (void)state;
+    // As an earlier run of b is, until its lease ends.
+    node_start(a, ARGUMENTS("--advertise", "b.example:7000", "--advertise-url", "/b/ws"));
+    node_start(b, ARGUMENTS("--advertise", "b.example:7000", "--advertise-url", "/b/ws"));
+    expect_refusal(try_to(visit(b, "bob"), "'join': {'room': 'idle'}"), WIRE_CODE(UNAVAILABLE),
+                   "between nodes");
+}
+
 static void a_page_of_another_node_on_the_same_host_may_connect(void **state)
 {
     (void)state;
@@ -279,6 +289,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cluster_test(any_node_makes_lists_and_closes_every_room),
         cluster_test(a_redirect_names_what_the_owner_advertises),
+        cluster_test(a_node_never_redirects_to_its_own_address),
         cluster_test(a_page_of_another_node_on_the_same_host_may_connect),
         cluster_test(the_json_api_reaches_rooms_on_other_nodes),
         cluster_test(names_stay_text_in_redis),
