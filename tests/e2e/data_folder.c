@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "support/test.h"
@@ -85,7 +84,9 @@ const char *http_ask_from(const server_process *server, const char *origin,
                                 "Origin: %s\r\nContent-Length: %zu\r\n\r\n%s",
                                 method_and_path, origin, strlen(body), body);
     client->send(client, (wire_bytes){(const uint8_t *)text, (size_t)length});
-    const ssize_t size = recv(socket_of(client)->descriptor, text, sizeof text - 1, MSG_WAITALL);
+    size_t size = 0;
+    for (size_t more = 1; more > 0 && size + 1 < sizeof text; size += more)
+        more = client_read(client, text + size, sizeof text - 1 - size);
     assert_true(size > 0);
     text[size] = '\0';
     client_close(client);

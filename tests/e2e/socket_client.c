@@ -27,15 +27,24 @@ static void send_all(talker *client, wire_bytes bytes)
     }
 }
 
-/// A reset fails the test: the server is to close in good order.
+size_t client_read(talker *client, void *buffer, size_t capacity)
+{
+    const int descriptor = socket_of(client)->descriptor;
+    ssize_t size = 0;
+    // With a timeout set, a pause of this process interrupts it.
+    do
+        size = recv(descriptor, buffer, capacity, 0);
+    while (size < 0 && errno == EINTR);
+    if (size < 0)
+        fail_msg("recv: %s", strerror(errno));
+    return size < 0 ? 0 : (size_t)size;
+}
+
 static bool receive_some(talker *client)
 {
     static uint8_t buffer[BUFFER_BYTES];
-    const socket_client *self = socket_of(client);
-    const ssize_t size = recv(self->descriptor, buffer, self->read_bytes, 0);
-    if (size < 0)
-        fail_msg("recv: %s", strerror(errno));
-    talker_receive(client, (wire_bytes){buffer, (size_t)size});
+    const size_t size = client_read(client, buffer, socket_of(client)->read_bytes);
+    talker_receive(client, (wire_bytes){buffer, size});
     return size > 0;
 }
 

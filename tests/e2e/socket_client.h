@@ -26,6 +26,10 @@ static inline socket_client *socket_of(talker *client)
     return (socket_client *)client;
 }
 
+/// Waits for some bytes, and returns 0 at the end. A reset fails the test: the server is to close
+/// in good order.
+size_t client_read(talker *client, void *buffer, size_t capacity);
+
 void client_close(talker *client);
 
 #endif
