@@ -178,12 +178,14 @@ static redisReply *exchange(store_link *self, const char *command, const char *s
         return NULL;
     }
     void *reply = NULL;
-    if (redisAppendFormattedCommand(self->context, start, (size_t)size) != REDIS_OK ||
-        redisAppendFormattedCommand(self->context, arguments->data, arguments->size) != REDIS_OK ||
-        redisGetReply(self->context, &reply) != REDIS_OK)
+    const bool is_answered =
+        redisAppendFormattedCommand(self->context, start, (size_t)size) == REDIS_OK &&
+        redisAppendFormattedCommand(self->context, arguments->data, arguments->size) == REDIS_OK &&
+        redisGetReply(self->context, &reply) == REDIS_OK;
+    if (!is_answered)
         give_up(self, error);
     free(start);
-    return reply;
+    return is_answered ? reply : NULL;
 }
 
 redisReply *link_run(store_link *self, store_script script, const script_arguments *arguments,

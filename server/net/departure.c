@@ -93,7 +93,7 @@ static void on_answer(void *user, const room_outcome *outcome, bool was_answered
     departure *self = user;
     if (is_on(self) && !outcome->refusal)
         loss_take_after_move(self->room, &self->heir);
-    if (!is_on(self)) {
+    if (!is_on(self) || !outcome->refusal) {
         finish(self);
         return;
     }

@@ -149,5 +149,6 @@ void errand_receive(hub *self, errand_ticket ticket, registry_bytes request)
         unpack(&orrery__storage__v1__errand__descriptor, request, &arena, &error);
     if (!errand || !carry_out(self, errand, &arena, debt, &error))
         errand_answer(debt, &error);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): whoever has taken the debt pays and frees it.
     wire_arena_release(&arena);
 }

@@ -45,7 +45,7 @@ void loss_hear(hub *self, const char *name, const registry_room *now)
     hosted_room *lost = directory_find(&self->rooms, name);
     const registry_node *owner = now ? now->node : NULL;
     // The registry may confirm its rooms anew at any moment, and so be the first to learn of it.
-    if (lost && departure_has_reached(lost, now))
+    if (lost && owner && departure_has_reached(lost, now))
         loss_take_after_move(lost, owner);
     else if (lost)
         loss_take(lost, owner);

@@ -58,13 +58,11 @@ static void place_here(room_request *join, const registry_room *found, bool is_n
     wire_error error;
     if (here) {
         joining_after_build(join, here, NULL);
-    } else if (stranded_has(owner, found->name)) {
+    } else if (stranded_has(owner, found->name) || remote_mend_entry(owner, found)) {
         joining_start_over(join);
     } else if (!found->is_open && !found->is_persistent && found->template_name &&
                joining_may_make_room(join->message->join)) {
         build_claimed_room(join, found, is_new);
-    } else if (remote_mend_entry(owner, found)) {
-        joining_start_over(join);
     } else {
         cluster_fail_for_transit(found->name, &error);
         refuse(join, &error);

@@ -105,7 +105,10 @@ relay *relay_start(hub *owner, uv_loop_t *loop, const relay_settings *settings, 
         fail_for_memory(error);
         return NULL;
     }
-    *self = (relay){.upstream = {admits, place_join, relay_listing_ask, forget_room},
+    *self = (relay){.upstream = {.admits = admits,
+                                 .place_join = place_join,
+                                 .list_rooms = relay_listing_ask,
+                                 .forget_room = forget_room},
                     .hub = owner,
                     .settings = *settings,
                     .listing.arena.limit_bytes = SIZE_MAX};
