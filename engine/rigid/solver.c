@@ -2,6 +2,7 @@
 #include "rigid/solver.h"
 
 #include "core/sleep.h"
+#include "rigid/burdens.h"
 #include "rigid/character.h"
 #include "rigid/forces.h"
 #include "rigid/joints.h"
@@ -161,6 +162,7 @@ static solver make_solver(rigid_system *rigid, float h)
                     .records = rigid->base.bodies.items,
                     .row_count = batches_for(awake_list(&rigid->base)->count + 1) * BATCH_LANES,
                     .h = h,
+                    .metre = rigid->metre,
                     .gravity = v3_narrow(settings->gravity),
                     .contact = soften(contact_hz, contact_damping_ratio, h),
                     .joint = soften(joint_hz, joint_damping_ratio, h),
@@ -246,6 +248,10 @@ bool solve_constraints(rigid_system *rigid, orr_workspace *workspace, float dt_s
     run_bodies(workspace, work, BODIES_START);
     run_constraints(workspace, &joints, PASS_PREPARE);
     run_constraints(workspace, &contacts, PASS_PREPARE);
+    burden_list burdens;
+    if (!find_burdens(work, &contacts.spans, arena, &burdens)) {
+        return false;
+    }
     for (int substep = 1; substep <= substeps; substep++) {
         const constraint_pass relax = substep == substeps ? PASS_LAST_RELAX : PASS_RELAX;
         if (substep > 1) {
@@ -253,12 +259,14 @@ bool solve_constraints(rigid_system *rigid, orr_workspace *workspace, float dt_s
             run_bodies(workspace, work, BODIES_ACCELERATE);
         }
         sweep_joints(workspace, &joints, work);
+        sweep_burdens(work, &burdens, PASS_SOLVE);
         run_constraints(workspace, &contacts, PASS_SOLVE);
         run_bodies(workspace, work, BODIES_MOVE);
         if (work->turner_count) {
             run_bodies(workspace, work, BODIES_TURN);
         }
         run_constraints(workspace, &joints, relax);
+        sweep_burdens(work, &burdens, PASS_RELAX);
         run_constraints(workspace, &contacts, rigid->tally.count ? PASS_LAST_RELAX : relax);
         tally_substep(rigid, work->h);
     }

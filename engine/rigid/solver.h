@@ -62,6 +62,7 @@ typedef struct solver {
 
     float dt_s;
     float h; ///< The length of a substep, in seconds.
+    float metre;
     vec3 gravity;
     softness contact, joint, framed_joint;
     float max_push_speed; ///< At which overlapping bodies are parted.

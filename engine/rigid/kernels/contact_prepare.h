@@ -211,6 +211,7 @@ MATH_INLINE void prepare_contacts(const solver *work, const span *run, size_t po
         prepare_side(work, indices(COLUMN(in, contact, head.bodies[1])), run->sink, SIDE_B(row));
         const contact_frame axes = prepare_geometry(work, in, row, points);
         prepare_masses(row, &axes, points);
+        lane_store(COLUMN(row, contact_row, kept_share), lane_of(work->contact.kept_share));
         lane_store(COLUMN(row, contact_row, friction),
                    choose_friction(work, in, row, axes.normal, points));
 

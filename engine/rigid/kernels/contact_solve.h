@@ -82,12 +82,12 @@ MATH_INLINE lane3 share_landing(const solver *work, float *row, const lane *spar
 
 // The impulse of a spring, from that of a rigid contact that pushes out at the capped speed. The
 // cap limits only the speed: however deep a heavy load presses, the spring's force goes on rising.
-MATH_INLINE lane softened(const solver *work, const float *point, lane rigid)
+MATH_INLINE lane softened(const solver *work, const float *row, const float *point, lane rigid)
 {
     const lane zero = lane_of(0);
     const lane separation = lane_load(COLUMN(point, point_row, separation));
-    const lane kept =
-        lane_select(lane_less(separation, zero), lane_of(work->contact.kept_share), lane_of(1));
+    const lane kept = lane_select(lane_less(separation, zero),
+                                  lane_load(COLUMN(row, contact_row, kept_share)), lane_of(1));
     const lane over_cap =
         lane_of(-work->max_push_speed) - separation * lane_of(work->contact.bias_rate);
     if (!lane_bits(lane_less(zero, over_cap))) {
@@ -119,7 +119,7 @@ MATH_INLINE lane3 press(const solver *work, float *row, lane3 speeds, size_t poi
         }
         lane after = before - lane_load(COLUMN(point, point_row, mass)) * spare[i];
         if (pushes_out) {
-            after = softened(work, point, after);
+            after = softened(work, row, point, after);
         }
         after = lane_max(after, zero);
         lane_store(COLUMN(point, point_row, impulse), after);

@@ -2,7 +2,7 @@
 #ifndef ORRERY_RIGID_KERNELS_ROLLING_H
 #define ORRERY_RIGID_KERNELS_ROLLING_H
 
-#include "rigid/kernels/contact_rows.h"
+#include "rigid/kernels/contact_blocks.h"
 
 /// Follows the row of a contact with two points.
 typedef struct rolling_row {

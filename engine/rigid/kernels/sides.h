@@ -5,22 +5,7 @@
 #include <string.h>
 
 #include "rigid/kernels/columns.h"
-
-typedef struct side_row {
-    uint32_t read, write; ///< Velocity rows.
-    float inverse_mass;
-    vec3 inverse_masses; ///< Along each of the world's axes: 0 along one that is locked.
-    sym3 inverse_inertia;
-    vec3 arm;
-} side_row;
-
-/// Every prepared constraint begins with this.
-typedef struct sides_row {
-    side_row a, b;
-} sides_row;
-
-#define SIDE_A(row) COLUMN(row, sides_row, a)
-#define SIDE_B(row) COLUMN(row, sides_row, b)
+#include "rigid/side_rows.h"
 
 // Few bodies have locks, so this is done lane by lane and out of the way.
 static inline void lock_side(const solver *work, const uint32_t *slots, float *side)

@@ -3,7 +3,7 @@
 #ifndef ORRERY_RIGID_KERNELS_SURVEY_H
 #define ORRERY_RIGID_KERNELS_SURVEY_H
 
-#include "rigid/kernels/contact_rows.h"
+#include "rigid/kernels/contact_blocks.h"
 
 MATH_INLINE lane total_force(float *in, size_t points)
 {
