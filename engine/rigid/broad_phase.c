@@ -3,7 +3,7 @@
 #include "base/keyed.h"
 #include "core/sleep.h"
 #include "rigid/bodies.h"
-#include "rigid/pairs.h"
+#include "rigid/pairing.h"
 #include "rigid/stages.h"
 
 // A wider box is refitted less often, and has more pairs to watch.
@@ -13,8 +13,9 @@ static const float steps_of_foresight = 6;
 
 typedef struct refit {
     rigid_system *rigid;
-    scratch *arena;
+    orr_workspace *workspace;
     float dt_s;
+    bool *has_moved;  ///< For each awake body.
     keyed_list moved; ///< Shapes.
 } refit;
 
@@ -40,110 +41,83 @@ static shape_boxes boxes_of(const rigid_system *rigid, const rigid_shape *shape,
         aabb_grow(aabb_sweep(now, v3_scale(travel, steps_of_foresight)), turning + padding)};
 }
 
-static void find_moved_shapes(refit *job, uint32_t slot)
+// Marks the shapes that need new boxes, and returns whether there are any.
+static bool mark_moved_shapes(const refit *job, uint32_t slot)
 {
     rigid_system *rigid = job->rigid;
     const rigid_frame *frame = &rigid->frames.items[slot];
     float slack = FLT_MAX;
+    bool any_has_moved = false;
     for (uint32_t at = frame->first_shape; at; at = rigid->shapes.items[at].next_in_body) {
-        const rigid_shape *shape = &rigid->shapes.items[at];
+        rigid_shape *shape = &rigid->shapes.items[at];
         const shape_boxes boxes = boxes_of(rigid, shape, job->dt_s);
-        aabb fat = *fat_box(rigid, shape);
-        if (frame->newly_placed || shape->solid.kind == SOLID_PLANE ||
-            aabb_room_within(fat, boxes.needed) < 0 ||
-            aabb_area(fat) > 1.5F * aabb_area(boxes.fat)) {
-            fat = boxes.fat;
-            keyed_push(&job->moved, job->arena, 0, at);
-        }
-        slack = min_float(slack, aabb_room_within(fat, boxes.now));
+        const aabb fat = *fat_box(rigid, shape);
+        const bool has_moved = frame->newly_placed || shape->solid.kind == SOLID_PLANE ||
+                               aabb_room_within(fat, boxes.needed) < 0 ||
+                               aabb_area(fat) > 1.5F * aabb_area(boxes.fat);
+        shape->needs_box = has_moved;
+        any_has_moved |= has_moved;
+        slack = min_float(slack, aabb_room_within(has_moved ? boxes.fat : fat, boxes.now));
     }
     rigid->bodies.items[slot].slack = slack;
+    return any_has_moved;
 }
 
-static void find_moved_bodies(refit *job)
+static void mark_moved_bodies(void *context, uint32_t task)
 {
+    const refit *job = context;
     rigid_system *rigid = job->rigid;
-    const index_array *awake = awake_list(&rigid->base);
-    for (uint32_t i = 0; i < awake->count; i++) {
-        rigid_body *body = &rigid->bodies.items[awake->items[i]];
+    const index_array *awake = &rigid->base.awake;
+    const uint32_t end = task_end(task, awake->count, BODIES_PER_TASK);
+    for (uint32_t i = task * BODIES_PER_TASK; i < end; i++) {
+        const uint32_t slot = awake->items[i];
+        rigid_body *body = &rigid->bodies.items[slot];
         body->reach = job->dt_s * (v3_length(body->velocity) +
                                    v3_length(body->angular_velocity) * body->turning_radius);
         body->slack -= body->travel;
-        if (body->slack < body->reach && !rigid->frames.items[awake->items[i]].newly_placed) {
-            find_moved_shapes(job, awake->items[i]);
+        job->has_moved[i] = body->slack < body->reach && !rigid->frames.items[slot].newly_placed &&
+                            mark_moved_shapes(job, slot);
+    }
+}
+
+static void list_marked_shapes(refit *job, uint32_t slot)
+{
+    const rigid_shape *shapes = job->rigid->shapes.items;
+    for (uint32_t at = job->rigid->frames.items[slot].first_shape; at;
+         at = shapes[at].next_in_body) {
+        if (shapes[at].needs_box) {
+            keyed_push(&job->moved, &job->workspace->scratch, 0, at);
+        }
+    }
+}
+
+static bool find_moved_shapes(refit *job)
+{
+    rigid_system *rigid = job->rigid;
+    const index_array *awake = awake_list(&rigid->base);
+    job->has_moved = scratch_take(&job->workspace->scratch, bool, awake->count);
+    if (!job->has_moved) {
+        return false;
+    }
+    workspace_run(job->workspace, mark_moved_bodies, job, tasks_for(awake->count, BODIES_PER_TASK));
+    for (uint32_t i = 0; i < awake->count; i++) {
+        if (job->has_moved[i]) {
+            list_marked_shapes(job, awake->items[i]);
         }
     }
     for (uint32_t slot = 1, left = rigid->newly_placed_count; left > 0; slot++) {
         if (rigid->frames.items[slot].newly_placed) {
-            find_moved_shapes(job, slot);
+            mark_moved_shapes(job, slot);
+            list_marked_shapes(job, slot);
             left--;
         }
     }
+    return !job->workspace->scratch.exhausted;
 }
 
-static bool are_near(const refit *job, const rigid_shape *first, const rigid_shape *second)
-{
-    const rigid_system *rigid = job->rigid;
-    if (first->solid.kind != SOLID_PLANE && second->solid.kind != SOLID_PLANE) {
-        return aabb_overlap(fat_box(rigid, first), fat_box(rigid, second));
-    }
-    const rigid_shape *plane = first->solid.kind == SOLID_PLANE ? first : second;
-    const rigid_body *body = &rigid->bodies.items[plane->body];
-    const aabb box = *fat_box(rigid, plane == first ? second : first);
-    const vec3 plane_speed =
-        v3_at_arm(body->velocity, body->angular_velocity, v3_sub(box.low, body->position));
-    const aabb reach = aabb_grow(box, rigid->margin / 2 + v3_length(plane_speed) * job->dt_s);
-    return plane_reaches(shape_pose(plane, body_pose(body)), &reach);
-}
-
-static bool may_collide(const rigid_system *rigid, const rigid_shape *first,
-                        const rigid_shape *second)
-{
-    const uint32_t a = first->body;
-    const uint32_t b = second->body;
-    return a != b && shapes_may_collide(&first->role, &second->role) &&
-           (body_is_dynamic(&rigid->base, a) || body_is_dynamic(&rigid->base, b)) &&
-           !joint_prevents_contact(&rigid->base, a, b);
-}
-
-// `partner_of[other] == slot` marks the shapes that this one is paired with already.
-static bool find_pairs_of(const refit *job, uint32_t slot, uint32_t *partner_of)
+static bool move_boxes(const refit *job)
 {
     rigid_system *rigid = job->rigid;
-    const rigid_shape *shape = &rigid->shapes.items[slot];
-    for (uint32_t edge = shape->first_edge, next; edge; edge = next) {
-        const uint32_t other = shape_across(rigid, edge);
-        next = next_edge(rigid, edge);
-        if (are_near(job, shape, &rigid->shapes.items[other])) {
-            partner_of[other] = slot;
-        } else {
-            pair_destroy(rigid, edge / 2);
-        }
-    }
-    const int tree_count = body_is_dynamic(&rigid->base, shape->body) ? TREE_COUNT : 1;
-    for (int which = TREE_OF_MOVERS; which < tree_count && !shape->role.is_sensor; which++) {
-        tree_query query;
-        tree_query_start(&query, &rigid->trees[which], *fat_box(rigid, shape));
-        for (uint32_t other; (other = tree_query_next(&query));) {
-            const rigid_shape *found = &rigid->shapes.items[other];
-            if (partner_of[other] == slot || !may_collide(rigid, shape, found) ||
-                !are_near(job, shape, found)) {
-                continue;
-            }
-            const uint32_t pair = pair_create(rigid, slot, other);
-            if (!pair) {
-                return false;
-            }
-            pair_watch(rigid, pair, -1);
-        }
-    }
-    return true;
-}
-
-static bool pair_moved_shapes(refit *job)
-{
-    rigid_system *rigid = job->rigid;
-    const uint32_t shape_end = rigid->shape_slots.entries.count;
     const bool among_many = job->moved.count > rigid->trees[TREE_OF_MOVERS].leaf_count / 16;
     for (uint32_t i = 0; i < job->moved.count; i++) {
         const rigid_shape *shape = &rigid->shapes.items[job->moved.items[i].value];
@@ -151,27 +125,18 @@ static bool pair_moved_shapes(refit *job)
                   among_many);
     }
     for (int which = 0; which < TREE_COUNT; which++) {
-        if (!tree_settle(&rigid->trees[which], job->arena)) {
+        if (!tree_settle(&rigid->trees[which], &job->workspace->scratch)) {
             return false;
         }
     }
-    uint32_t *partner_of = job->moved.count ? scratch_take(job->arena, uint32_t, shape_end) : NULL;
-    for (uint32_t slot = 0; partner_of && slot < shape_end; slot++) {
-        partner_of[slot] = 0;
-    }
-    for (uint32_t i = 0; partner_of && i < job->moved.count; i++) {
-        if (!find_pairs_of(job, job->moved.items[i].value, partner_of)) {
-            return false;
-        }
-    }
-    return !job->arena->exhausted;
+    return true;
 }
 
-bool update_pairs(rigid_system *rigid, scratch *arena, float dt_s)
+bool update_pairs(rigid_system *rigid, orr_workspace *workspace, float dt_s)
 {
-    refit job = {rigid, arena, dt_s, {0}};
-    find_moved_bodies(&job);
-    if (!pair_moved_shapes(&job)) {
+    refit job = {.rigid = rigid, .workspace = workspace, .dt_s = dt_s};
+    if (!find_moved_shapes(&job) || !move_boxes(&job) ||
+        !pair_shapes(rigid, workspace, &job.moved, dt_s)) {
         // Some boxes have moved without finding their pairs: have them all look again.
         const index_array *awake = awake_list(&rigid->base);
         for (uint32_t i = 0; i < awake->count; i++) {

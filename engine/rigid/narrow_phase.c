@@ -9,7 +9,8 @@
 #include "rigid/stages.h"
 
 enum {
-    PAIRS_PER_TASK = 64
+    PAIRS_PER_TASK = 64,
+    APART_PAIRS_PER_TASK = 1024,
 };
 
 typedef struct finding {
@@ -31,6 +32,7 @@ typedef struct narrow_job {
     uint8_t *stale; ///< For each span, a byte of lanes for each batch.
     uint32_t *due;  ///< Pairs.
     uint32_t due_count;
+    uint32_t *approaching_counts; ///< For each task that looks for them.
     /// For each of those: what is left to do, and only if it must move, what was found.
     uint8_t *chores;
     finding *findings;
@@ -62,19 +64,40 @@ static void add_stale_contacts(narrow_job *job)
     }
 }
 
-static void add_approaching_pairs(narrow_job *job)
+// Each task lists its pairs in a stretch of `due` of its own.
+static void find_approaching_pairs(void *context, uint32_t task)
 {
+    const narrow_job *job = context;
     const rigid_body *bodies = job->rigid->bodies.items;
     apart_pair *apart = job->rigid->apart.items;
-    uint32_t count = job->due_count;
-    for (uint32_t i = 0, end = job->rigid->apart.count; i < end; i++) {
+    const uint32_t first = task * APART_PAIRS_PER_TASK;
+    const uint32_t end = task_end(task, job->rigid->apart.count, APART_PAIRS_PER_TASK);
+    uint32_t *due = job->due + job->due_count + first;
+    uint32_t count = 0;
+    for (uint32_t i = first; i < end; i++) {
         const rigid_body *a = &bodies[apart[i].bodies[0]];
         const rigid_body *b = &bodies[apart[i].bodies[1]];
         apart[i].clearance -= a->travel + b->travel;
-        job->due[count] = apart[i].pair;
+        due[count] = apart[i].pair;
         count += apart[i].clearance < a->reach + b->reach;
     }
-    job->due_count = count;
+    job->approaching_counts[task] = count;
+}
+
+static bool add_approaching_pairs(narrow_job *job, orr_workspace *workspace)
+{
+    const uint32_t tasks = tasks_for(job->rigid->apart.count, APART_PAIRS_PER_TASK);
+    job->approaching_counts = scratch_take(&workspace->scratch, uint32_t, tasks);
+    if (!job->approaching_counts) {
+        return false;
+    }
+    workspace_run(workspace, find_approaching_pairs, job, tasks);
+    const uint32_t *found = job->due + job->due_count;
+    for (uint32_t task = 0; task < tasks; task++, found += APART_PAIRS_PER_TASK) {
+        memmove(job->due + job->due_count, found, job->approaching_counts[task] * sizeof *found);
+        job->due_count += job->approaching_counts[task];
+    }
+    return true;
 }
 
 // Writes only to the pair's own lane or clearance, so tasks need no lock.
@@ -106,7 +129,8 @@ static void refresh_pair(const narrow_job *job, uint32_t index)
 }
 
 // A pair leads to its shapes, and they to their bodies, all far apart in a large system's memory.
-static void foresee_pairs(const narrow_job *job, uint32_t index)
+// Unless it is inlined, gcc takes it for a function with no effect, and drops the call.
+MATH_INLINE void foresee_pairs(const narrow_job *job, uint32_t index)
 {
     const rigid_system *rigid = job->rigid;
     if (index + 6 >= job->due_count) {
@@ -185,7 +209,9 @@ bool update_contacts(rigid_system *rigid, orr_workspace *workspace, float dt_s)
     }
     run_spans(workspace, check_span, &job, job.spans.count, rigid->contacts.active_count);
     add_stale_contacts(&job);
-    add_approaching_pairs(&job);
+    if (!add_approaching_pairs(&job, workspace)) {
+        return false;
+    }
     if (rigid->has_had_mesh_pair &&
         !update_mesh_contacts(rigid, workspace, dt_s, job.due, &job.due_count, &job.seams)) {
         return false;

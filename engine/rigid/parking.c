@@ -69,13 +69,21 @@ bool unpark_constraints(rigid_system *rigid, scratch *arena)
     return true;
 }
 
-static bool track_motions(rigid_system *rigid)
+typedef struct tracking {
+    rigid_system *rigid;
+    bool *any_is_ready; ///< For each task.
+} tracking;
+
+static void track_some_motions(void *context, uint32_t task)
 {
-    const index_array *awake = awake_list(&rigid->base);
+    const tracking *job = context;
+    rigid_system *rigid = job->rigid;
+    const index_array *awake = &rigid->base.awake;
     const float per_square_metre = 1 / (rigid->metre * rigid->metre);
     const float per_second = (float)(1 / rigid->base.dt_s);
     bool any_is_ready = false;
-    for (uint32_t i = 0; i < awake->count; i++) {
+    const uint32_t end = task_end(task, awake->count, BODIES_PER_TASK);
+    for (uint32_t i = task * BODIES_PER_TASK; i < end; i++) {
         const uint32_t slot = awake->items[i];
         const rigid_body *body = &rigid->bodies.items[slot];
         // A body that is being pushed out of another, or back to its joint, moves with no velocity.
@@ -85,7 +93,22 @@ static bool track_motions(rigid_system *rigid)
             v3_length_squared(body->angular_velocity);
         any_is_ready |= track_motion(&rigid->base, slot, motion, body_is_held(rigid, slot));
     }
-    return any_is_ready;
+    job->any_is_ready[task] = any_is_ready;
+}
+
+// Returns false if scratch memory ran out.
+static bool track_motions(rigid_system *rigid, orr_workspace *workspace, bool *any_is_ready)
+{
+    const uint32_t tasks = tasks_for(awake_list(&rigid->base)->count, BODIES_PER_TASK);
+    tracking job = {rigid, scratch_take(&workspace->scratch, bool, tasks)};
+    if (!job.any_is_ready) {
+        return false;
+    }
+    workspace_run(workspace, track_some_motions, &job, tasks);
+    for (uint32_t task = 0; task < tasks; task++) {
+        *any_is_ready |= job.any_is_ready[task];
+    }
+    return true;
 }
 
 static bool will_sleep(void *found, uint32_t body)
@@ -104,13 +127,17 @@ static void unwatch_sleepers(rigid_system *rigid)
     }
 }
 
-bool put_islands_to_sleep(rigid_system *rigid, scratch *arena)
+bool put_islands_to_sleep(rigid_system *rigid, orr_workspace *workspace)
 {
-    if (!sleep_check_is_due(&rigid->base, track_motions(rigid))) {
+    bool any_is_ready = false;
+    if (!track_motions(rigid, workspace, &any_is_ready)) {
+        return false;
+    }
+    if (!sleep_check_is_due(&rigid->base, any_is_ready)) {
         return true;
     }
     islands found;
-    if (!islands_start(&found, &rigid->base, arena)) {
+    if (!islands_start(&found, &rigid->base, &workspace->scratch)) {
         return false;
     }
     graph_cursor cursor = graph_walk(&rigid->contacts);

@@ -31,7 +31,7 @@ static orr_status generate_hits(orr_system *system, orr_workspace *workspace)
     scratch *arena = &workspace->scratch;
     const bool done =
         steer_characters(rigid, workspace, slice_s(system)) && unpark_constraints(rigid, arena) &&
-        update_pairs(rigid, arena, slice_s(system)) &&
+        update_pairs(rigid, workspace, slice_s(system)) &&
         update_contacts(rigid, workspace, slice_s(system)) && unpark_constraints(rigid, arena);
     return done ? ORR_OK : ORR_OUT_OF_MEMORY;
 }
@@ -79,8 +79,7 @@ static bool remove_escaped_bodies(rigid_system *rigid)
 static orr_status finish(orr_system *system, orr_workspace *workspace)
 {
     rigid_system *rigid = as_rigid(system);
-    const bool done =
-        remove_escaped_bodies(rigid) && put_islands_to_sleep(rigid, &workspace->scratch);
+    const bool done = remove_escaped_bodies(rigid) && put_islands_to_sleep(rigid, workspace);
     return done ? ORR_OK : ORR_OUT_OF_MEMORY;
 }
 

@@ -8,6 +8,10 @@
 #include "core/workspace.h"
 #include "rigid/constraints.h"
 
+enum {
+    BODIES_PER_TASK = 256
+};
+
 /// What a step reads of each body: three rows of eight floats, which kernels load whole.
 /// The pose is that of the body's principal axes at its centre of mass, where inertia is diagonal.
 typedef struct rigid_body {
@@ -52,6 +56,7 @@ typedef struct rigid_shape {
     uint8_t tree;
     bool is_kinematic;
     bool is_centred; ///< `local` is the identity.
+    bool needs_box;  ///< Only within the broad phase.
 } rigid_shape;
 
 /// Two shapes whose fat boxes overlap. The pair has a contact, or is watched in `apart`, or, while

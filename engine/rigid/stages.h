@@ -8,7 +8,7 @@
 bool unpark_constraints(rigid_system *rigid, scratch *arena);
 
 /// The broad phase: refits the fat boxes that bodies may leave, and finds those boxes' pairs.
-bool update_pairs(rigid_system *rigid, scratch *arena, float dt_s);
+bool update_pairs(rigid_system *rigid, orr_workspace *workspace, float dt_s);
 
 /// The narrow phase: finds the manifolds that cannot be reused, and wakes what they touch.
 bool update_contacts(rigid_system *rigid, orr_workspace *workspace, float dt_s);
@@ -16,6 +16,6 @@ bool update_contacts(rigid_system *rigid, orr_workspace *workspace, float dt_s);
 /// Resolves impacts, solves contacts and joints, sweeps fast bodies, and moves everything.
 orr_status advance_bodies(rigid_system *rigid, orr_workspace *workspace, float dt_s);
 
-bool put_islands_to_sleep(rigid_system *rigid, scratch *arena);
+bool put_islands_to_sleep(rigid_system *rigid, orr_workspace *workspace);
 
 #endif

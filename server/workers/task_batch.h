@@ -10,11 +10,12 @@
 
 /// All zeros is a batch with nothing to do. One thread owns it, and opens and completes it in turn.
 typedef struct task_batch {
-    /// The count of tasks in the high half, and the next index in the low. With both in one word, a
-    /// helper that was held up cannot take an index of one batch for an index of the next.
+    /// The tasks that are left: the first in the low half, and one past the last in the high. With
+    /// both in one word, a helper that was held up cannot mistake one batch's for the next one's.
     _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t cursor;
     orr_task_fn *task;
     void *context;
+    uint32_t count;
     _Alignas(CACHE_LINE_BYTES) _Atomic uint32_t helped;
 } task_batch;
 
