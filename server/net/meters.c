@@ -8,8 +8,8 @@
 /// From a small room's step to a second. Three are the periods of 120, 60 and 30 Hz, so that the
 /// share of steps which fit in a tick can be read off exactly.
 const uint64_t histogram_bounds_ns[HISTOGRAM_BOUND_COUNT] = {
-    10000,   25000,   50000,    100000,   250000,    500000,    1000000,   2000000,
-    4000000, 8333000, 16667000, 33333000, 100000000, 250000000, 1000000000};
+    10000,   25000,   50000,   100000,   250000,   500000,    1000000,   2000000,
+    3000000, 4000000, 8333000, 16667000, 33333000, 100000000, 250000000, 1000000000};
 
 /// It wraps, so it also subtracts. Most amounts are 0, and those leave the cache line shared.
 static void add(_Atomic uint64_t *total, uint64_t amount)

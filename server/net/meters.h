@@ -9,7 +9,7 @@
 
 struct room_status;
 
-#define HISTOGRAM_BOUND_COUNT 15
+#define HISTOGRAM_BOUND_COUNT 16
 /// Above every number in `ErrorCode` and in `RoomState`, with room for the schema to grow.
 #define METERED_CODE_COUNT 64
 #define METERED_STATE_COUNT 8

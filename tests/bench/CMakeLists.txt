@@ -52,3 +52,8 @@ add_executable(orrery-bench-storage storage/long_recording.c storage/main.c
 orrery_target(orrery-bench-storage)
 target_include_directories(orrery-bench-storage PRIVATE "${PROJECT_SOURCE_DIR}/clients/cli")
 target_link_libraries(orrery-bench-storage PRIVATE e2e_socket_client orrery_server orrery_proto_json m)
+
+# The server against its targets: see targets.sh.
+add_executable(orrery-bench-sockets sockets.c)
+orrery_target(orrery-bench-sockets)
+target_link_libraries(orrery-bench-sockets PRIVATE e2e_socket_client)
