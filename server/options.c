@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "cluster/advertised.h"
+#include "cores.h"
 #include "flags.h"
 #include "net/directory.h"
 #include "store/store.h"
@@ -437,8 +438,8 @@ bool options_parse(options *self, int argc, char *const *argv, char *const *envi
         return false;
 
     const uint64_t *numbers = reading.numbers;
-    self->threads =
-        numbers[FLAG_THREADS] ? (uint32_t)numbers[FLAG_THREADS] : uv_available_parallelism();
+    self->threads = numbers[FLAG_THREADS] ? (uint32_t)numbers[FLAG_THREADS]
+                                          : cores_within_quota(uv_available_parallelism(), "");
     self->limits = limits_from(numbers);
     self->secret_path = reading.texts[FLAG_SECRET_FILE];
     self->ticks = numbers[FLAG_TICKS];

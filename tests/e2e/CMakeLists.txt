@@ -28,6 +28,7 @@ add_library(e2e_data_folder OBJECT data_folder.c)
 orrery_target(e2e_data_folder)
 target_link_libraries(e2e_data_folder PUBLIC e2e_socket_client orrery_server)
 target_compile_definitions(e2e_data_folder PUBLIC _GNU_SOURCE)
+target_link_libraries(test_e2e_server_cores PRIVATE e2e_data_folder)
 target_link_libraries(test_e2e_server_crash PRIVATE e2e_data_folder)
 target_link_libraries(test_e2e_server_storage PRIVATE e2e_data_folder)
 

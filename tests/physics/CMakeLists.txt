@@ -16,7 +16,11 @@ target_compile_definitions(test_physics_material PRIVATE
 orrery_test(physics_friction SOURCES friction_test.c LIBRARIES physics_lab bench_trials)
 orrery_test(physics_determinism SOURCES determinism_test.c LIBRARIES physics_lab Threads::Threads)
 set_tests_properties(physics_determinism PROPERTIES COST 50)
-add_test(NAME physics_threads COMMAND test_physics_determinism threads)
+if(CMAKE_C_FLAGS MATCHES "sanitize=thread")
+  add_test(NAME physics_threads COMMAND test_physics_determinism races)
+else()
+  add_test(NAME physics_threads COMMAND test_physics_determinism threads)
+endif()
 set_tests_properties(physics_threads PROPERTIES LABELS threads COST 50 TIMEOUT 300)
 add_dependencies(threaded_tests test_physics_determinism)
 

@@ -31,9 +31,9 @@ build arm aarch64-linux-gnu-gcc -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESS
 {
   "$print_hashes"
   "$work_dir/other/print_hashes"
-  qemu-aarch64 "$work_dir/arm/print_hashes"
+  qemu-aarch64 "$work_dir/arm/print_hashes" lanes
 } | tee "$work_dir/hashes"
 
 grep -q '^neon ' "$work_dir/hashes"
-[ "$(grep -c '^scalar ' "$work_dir/hashes")" -eq 3 ]
+[ "$(grep -c '^scalar ' "$work_dir/hashes")" -eq 2 ]
 [ "$(cut -d' ' -f2- "$work_dir/hashes" | sort -u | wc -l)" -eq 1 ]

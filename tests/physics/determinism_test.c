@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "physics/lab.h"
 #include "physics/turmoil.h"
@@ -79,23 +80,34 @@ static void hash_is_the_same_on_any_number_of_threads(void **unused)
     }
 }
 
+static uint64_t level_hash_on_threads(int threads)
+{
+    static level scene;
+    crew shared = {.threads = threads};
+    lab place = lab_with_crew(ORR_SYSTEM_RIGID, &shared);
+    assert_ok(level_fill(&scene, place.system, 2, 400));
+    for (int tick = 0; tick < 70; tick++) {
+        assert_ok(level_step(&scene, place.system, place.workspace));
+    }
+    assert_true(threads == 0 || shared.calls > 100);
+    const uint64_t hash = level_hash(&scene, place.system);
+    lab_close(&place);
+    return hash;
+}
+
 static void level_is_the_same_on_any_number_of_threads(void **unused)
 {
     (void)unused;
-    static level scene;
-    uint64_t hashes[2];
-    for (int i = 0; i < 2; i++) {
-        crew shared = {.threads = 3 * i};
-        lab place = lab_with_crew(ORR_SYSTEM_RIGID, &shared);
-        assert_ok(level_fill(&scene, place.system, 2, 400));
-        for (int tick = 0; tick < 70; tick++) {
-            assert_ok(level_step(&scene, place.system, place.workspace));
-        }
-        assert_true(i == 0 || shared.calls > 100);
-        hashes[i] = level_hash(&scene, place.system);
-        lab_close(&place);
-    }
-    assert_int_equal(hashes[0], hashes[1]);
+    assert_int_equal(level_hash_on_threads(3), level_hash_on_threads(0));
+}
+
+// TSan is the judge of this one, and has no time for the runs to compare with.
+static void tasks_share_nothing_that_they_write(void **unused)
+{
+    (void)unused;
+    hash_on_threads(ORR_SYSTEM_RIGID, 2);
+    hash_on_threads(ORR_SYSTEM_PARTICLES, 2);
+    level_hash_on_threads(2);
 }
 
 static orr_system *copy_through_a_save(orr_system *system)
@@ -238,10 +250,13 @@ static void hash_sees_solver_state_that_poses_do_not_show(void **unused)
     assert_int_not_equal(hashes[0], hashes[1]);
 }
 
-// With an argument it runs the tests that start threads, which are all that TSan has time for.
-int main(int argument_count, char **unused)
+// With an argument it runs only tests that start threads: `threads`, or for TSan `races`.
+int main(int argument_count, char **arguments)
 {
-    (void)unused;
+    const struct CMUnitTest races[] = {cmocka_unit_test(tasks_share_nothing_that_they_write)};
+    if (argument_count > 1 && strcmp(arguments[1], "races") == 0) {
+        return cmocka_run_group_tests(races, NULL, NULL);
+    }
     const struct CMUnitTest threaded[] = {
         cmocka_unit_test(hash_is_the_same_on_any_number_of_threads),
         cmocka_unit_test(level_is_the_same_on_any_number_of_threads),

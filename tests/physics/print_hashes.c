@@ -41,12 +41,15 @@ static orr_status print_level_hashes(orr_workspace *workspace)
     return status;
 }
 
-int main(void)
+// With an argument it leaves out the scalar kernels, which are slow under emulation.
+int main(int argument_count, char **unused)
 {
+    (void)unused;
     static const char *const names[] = {"", "scalar", "sse2", "avx2", "neon"};
     orr_workspace_def def = orr_default_workspace();
     orr_status status = ORR_OK;
-    for (def.simd = ORR_SIMD_SCALAR; def.simd <= ORR_SIMD_NEON && status == ORR_OK; def.simd++) {
+    for (def.simd = argument_count > 1 ? ORR_SIMD_SSE2 : ORR_SIMD_SCALAR;
+         def.simd <= ORR_SIMD_NEON && status == ORR_OK; def.simd++) {
         orr_workspace *workspace = NULL;
         if (orr_workspace_create(&def, &workspace, NULL) == ORR_OK) {
             printf("%s", names[def.simd]);
