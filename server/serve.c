@@ -30,6 +30,7 @@
 #include "stock.h"
 #include "store/folder.h"
 #include "workers/pool.h"
+#include "workers/time_slice.h"
 
 /// For the standard streams, the loop's own, the listeners, and clients who are being refused.
 #define RESERVED_DESCRIPTORS (32 + MAX_REFUSED_CONNECTIONS)
@@ -442,6 +443,7 @@ static bool run(server *self, const options *wanted)
         log_line(self->log, LOG_ERROR, "%s", error.message);
         stop(self);
     }
+    time_slice_shorten();
     uv_run(&self->loop, UV_RUN_DEFAULT);
     if (uv_loop_close(&self->loop) != 0) {
         log_line(self->log, LOG_ERROR, "the event loop still has handles open");

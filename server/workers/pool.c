@@ -9,6 +9,7 @@
 #include <uv.h>
 
 #include "workers/task_batch.h"
+#include "workers/time_slice.h"
 
 /// How long the output of a turn may wait for that of later turns, to share a wake-up with them.
 #define OUTPUT_DELAY_NS 500000
@@ -147,6 +148,7 @@ static void work(void *user)
 {
     worker *me = user;
     pool *self = me->pool;
+    time_slice_shorten();
     uv_mutex_lock(&self->lock);
     while (!self->stopping) {
         const uint64_t now_ns = uv_hrtime();
