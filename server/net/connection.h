@@ -83,6 +83,8 @@ struct connection {
     size_t talk_bytes;
 
     char peer[56];
+    /// A worker reads it for each snapshot, so it is far from what is written for each.
+    stream_gate gate;
 };
 
 /// A message from a client, good or bad.

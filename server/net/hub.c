@@ -251,6 +251,9 @@ void hub_flush(hub *self)
     while (!STAILQ_EMPTY(&self->touched)) {
         connection *first = STAILQ_FIRST(&self->touched);
         STAILQ_REMOVE_HEAD(&self->touched, touched_link);
+        // A write takes long enough for the next connection's link to arrive in the cache.
+        if (!STAILQ_EMPTY(&self->touched))
+            __builtin_prefetch(STAILQ_FIRST(&self->touched)->link);
         connection_settle(first);
     }
 }

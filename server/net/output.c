@@ -217,8 +217,8 @@ static bool is_behind(const connection *self)
 void output_pace(connection *self)
 {
     if (is_behind(self))
-        stream_gate_shut(&self->output.gate);
-    else if (stream_gate_open(&self->output.gate) && self->room)
+        stream_gate_shut(&self->gate);
+    else if (stream_gate_open(&self->gate) && self->room)
         self->hub->host.wake_job(self->hub->host.user, &self->room->job);
 }
 
@@ -245,7 +245,7 @@ static void send_snapshot(connection *self, const parcel *sent, applied_mark app
         ack_window_restart(&output->window, output->window.largest_size - 1);
     output->sent_tick = sent->tick;
     output->paused = sent->paused;
-    if (!sent->paused)
+    if (!sent->paused && output->window.is_in_use)
         ack_window_note_sent(&output->window, sent->tick, hub_now_ns(self->hub));
     output_enqueue(self, sent->frame);
 }

@@ -15,7 +15,6 @@ typedef struct connection_output {
     bool writing;
     bool ended;
 
-    stream_gate gate;
     ack_window window;
     /// Of the last snapshot.
     uint64_t sent_tick;

@@ -28,7 +28,7 @@ room_request *posting_prepare(connection *self, room_action action, received *me
                               .actor = access_actor_for(&self->identity, ROLE_STRANGER),
                               .member = action == ROOM_CLOSE ? NULL : self->member,
                               .arrival_ns = hub_now_ns(self->hub),
-                              .gate = &self->output.gate,
+                              .gate = &self->gate,
                               .reply = output_reply_to(message ? message->message->sequence : 0)};
     if (message) {
         request->message = message->message;

@@ -78,7 +78,13 @@ static void set_reading(channel *link, bool reading)
 static size_t try_write(channel *link, const uv_buf_t *buffers, size_t count)
 {
     // If the link is broken, the `write` that follows finds that out.
-    const int written = uv_try_write(stream_of(link), buffers, (unsigned)count);
+    uv_stream_t *stream = stream_of(link);
+    uv_os_fd_t descriptor = -1;
+    // libuv would use `write`, which first goes through all that the kernel does for files.
+    const bool sends = count == 1 && stream->write_queue_size == 0 &&
+                       uv_fileno((uv_handle_t *)stream, &descriptor) == 0;
+    const ssize_t written = sends ? send(descriptor, buffers->base, buffers->len, 0)
+                                  : uv_try_write(stream, buffers, (unsigned)count);
     const size_t size = written > 0 ? (size_t)written : 0;
     traffic_of(link)->sent_bytes += size;
     return size;
