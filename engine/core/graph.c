@@ -205,7 +205,8 @@ void graph_park_sleepers(graph *store)
     }
 }
 
-static bool sort_bucket(graph *store, uint32_t bucket_index, scratch *arena)
+static bool sort_bucket(graph *store, uint32_t bucket_index,
+                        uint64_t (*key_of)(const constraint_head *), scratch *arena)
 {
     const bucket *in = &store->buckets.items[bucket_index];
     keyed *order = scratch_take(arena, keyed, in->count);
@@ -215,7 +216,7 @@ static bool sort_bucket(graph *store, uint32_t bucket_index, scratch *arena)
     }
     for (uint32_t i = 0; i < in->count; i++) {
         lane_read(bucket_lane(store, in, i), &copies[i], store->words);
-        order[i] = (keyed){head_key(&copies[i].head), i};
+        order[i] = (keyed){key_of(&copies[i].head), i};
     }
     keyed_sort(order, in->count);
     for (uint32_t i = 0; i < in->count; i++) {
@@ -227,11 +228,42 @@ static bool sort_bucket(graph *store, uint32_t bucket_index, scratch *arena)
 bool graph_sort_overflow(graph *store, scratch *arena)
 {
     for (uint32_t i = 0; store->overflow_is_unsorted && i < store->classes; i++) {
-        if (!sort_bucket(store, GROUP_OVERFLOW * store->classes + i, arena)) {
+        if (!sort_bucket(store, GROUP_OVERFLOW * store->classes + i, head_key, arena)) {
             return false;
         }
     }
     store->overflow_is_unsorted = false;
+    return true;
+}
+
+static uint64_t later_body(const constraint_head *head)
+{
+    return head->bodies[0] > head->bodies[1] ? head->bodies[0] : head->bodies[1];
+}
+
+bool graph_tidy(graph *store, scratch *arena)
+{
+    enum {
+        LEAST_WORTH_TIDYING = 2048,
+        STEPS_FOR_A_ROUND = 48,
+    };
+    if (store->active_count < LEAST_WORTH_TIDYING) {
+        return true;
+    }
+    const uint32_t first = GROUP_FIRST_COLOUR * store->classes;
+    store->tidying_credit += store->active_count / STEPS_FOR_A_ROUND;
+    for (uint32_t left = store->buckets.count; left > first; left--) {
+        const uint32_t at = first + store->tidied_count % (store->buckets.count - first);
+        const uint32_t count = store->buckets.items[at].count;
+        if (count > store->tidying_credit) {
+            break;
+        }
+        if (count > 0 && !sort_bucket(store, at, later_body, arena)) {
+            return false;
+        }
+        store->tidying_credit -= count;
+        store->tidied_count++;
+    }
     return true;
 }
 

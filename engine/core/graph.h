@@ -58,6 +58,7 @@ typedef struct graph {
     index_array places; ///< By owner: bucket and index, or 0.
     uint32_t active_count;
     bool overflow_is_unsorted;
+    uint32_t tidied_count, tidying_credit; ///< In buckets, and in constraints. No result sees them.
 } graph;
 
 void graph_release(graph *store);
@@ -79,6 +80,11 @@ bool graph_set_class(graph *store, uint32_t owner, uint32_t class_index);
 /// Makes sure that parking cannot fail for the constraints of the bodies that `chosen` picks.
 bool graph_reserve_parking(graph *store, bool (*chosen)(void *context, uint32_t body),
                            void *context);
+
+/// Once in each step of a large graph, it puts a little of it in order of body. Neighbouring lanes
+/// then read neighbouring bodies, and two threads mostly different ones. Returns false if scratch
+/// memory ran out.
+bool graph_tidy(graph *store, scratch *arena);
 
 /// Parks each constraint that has no awake body.
 void graph_park_sleepers(graph *store);

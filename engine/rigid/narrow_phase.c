@@ -199,7 +199,8 @@ bool update_contacts(rigid_system *rigid, orr_workspace *workspace, float dt_s)
 {
     scratch *arena = &workspace->scratch;
     narrow_job job = {.rigid = rigid, .kernels = kernels_for(workspace->simd), .dt_s = dt_s};
-    if (!cut_into_spans(&rigid->contacts, arena, &job.spans)) {
+    if (!graph_tidy(&rigid->contacts, arena) ||
+        !cut_into_spans(&rigid->contacts, arena, &job.spans)) {
         return false;
     }
     job.stale = scratch_take(arena, uint8_t, job.spans.count * SPAN_BATCHES);
