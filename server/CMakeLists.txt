@@ -43,11 +43,16 @@ add_custom_command(OUTPUT "${embedded_scenes}"
 server_library(orrery_scenes scenes/scene_load.c simulate.c "${embedded_scenes}")
 target_link_libraries(orrery_scenes PUBLIC orrery_rules PRIVATE orrery_proto_json)
 
+# All that rooms need of storage.
+server_library(orrery_tape_id store/tape_id.c)
+target_compile_definitions(orrery_tape_id PRIVATE _GNU_SOURCE)
+target_link_libraries(orrery_tape_id PUBLIC orrery_proto)
+
 # Rooms: no sockets, clock or files, and so no libuv.
 file(GLOB room_sources CONFIGURE_DEPENDS room/*.c)
 server_library(orrery_room ${room_sources})
 target_include_directories(orrery_room SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
-target_link_libraries(orrery_room PUBLIC orrery_rules)
+target_link_libraries(orrery_room PUBLIC orrery_rules orrery_tape_id)
 
 # The scheduler and its threads. They know nothing of rooms.
 server_library(orrery_workers workers/pool.c workers/schedule.c workers/task_batch.c
@@ -60,10 +65,11 @@ target_compile_definitions(orrery_workers PUBLIC _DEFAULT_SOURCE)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET GLOBAL sqlite3>=3.37)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 file(GLOB store_sources CONFIGURE_DEPENDS store/*.c)
+list(FILTER store_sources EXCLUDE REGEX "/tape_id\\.c$")
 server_library(orrery_store ${store_sources})
 target_compile_definitions(orrery_store PRIVATE _GNU_SOURCE)
 target_include_directories(orrery_store SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
-target_link_libraries(orrery_store PUBLIC orrery_proto
+target_link_libraries(orrery_store PUBLIC orrery_tape_id
   PRIVATE PkgConfig::SQLITE PkgConfig::ZSTD PkgConfig::LIBCRYPTO Threads::Threads)
 
 # The cluster on Redis: the registry and the store. It knows nothing of the hub.
