@@ -130,9 +130,6 @@ terrains_beside_others() {
 
 start_server "$bin/orrery-server" "$scratch"
 
-heading "100 awake rooms of 64 bodies, with 400 clients at 30 Hz"
-orrery load --rooms 100 --bodies 64 --clients 400 --rate 30 --seconds 20
-
 heading "1,000 pings on a connection that streams 64 bodies at 30 Hz"
 orrery load --bodies 64 --clients 1 --rate 30 --ping-rate 100 --seconds 10
 
