@@ -14,6 +14,7 @@ add_subdirectory(proto/token)
 add_subdirectory(server)
 add_subdirectory(clients)
 include(cmake/Page.cmake)
+include(cmake/Package.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

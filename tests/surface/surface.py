@@ -24,7 +24,9 @@ def run(*command: str, given: str = "") -> str:
 
 def compile_headers(root: Path, clang: str, flag: str) -> str:
     folders = [f"-I{root / each / 'include'}" for each in ("engine", "clients/c")]
-    return run(clang, "-xc", "-", "-fsyntax-only", *folders, "-Xclang", flag, given=HEADERS)
+    dump = run(clang, "-xc", "-", "-fsyntax-only", *folders, "-Xclang", flag, given=HEADERS)
+    # Clang prints either spelling.
+    return dump.replace("_Bool", "bool")
 
 
 def constants_of(enumeration: Any) -> Iterator[tuple[str, str]]:
