@@ -1,4 +1,4 @@
-# Writes the files of FOLDER, if one is given, to OUTPUT as the table of server/net/page_files.h.
+# Writes the files of FOLDER, if one is given, to OUTPUT as the table of server/net/http/page_files.h.
 # NAME.gz is the compressed form of NAME.
 set(type.css "text/css; charset=utf-8")
 set(type.html "text/html; charset=utf-8")
@@ -14,7 +14,7 @@ function(append_array name path)
   file(APPEND "${OUTPUT}" "static const unsigned char ${name}[] = \"${bytes}\";\n")
 endfunction()
 
-file(WRITE "${OUTPUT}" "// Made by embed_page.cmake.\n#include \"net/page_files.h\"\n\n")
+file(WRITE "${OUTPUT}" "// Made by embed_page.cmake.\n#include \"net/http/page_files.h\"\n\n")
 if(FOLDER)
   file(GLOB files RELATIVE "${FOLDER}" "${FOLDER}/*")
   list(FILTER files EXCLUDE REGEX "\\.gz$")

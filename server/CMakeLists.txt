@@ -90,7 +90,7 @@ target_link_libraries(orrery_cluster PUBLIC orrery_store PkgConfig::LIBUV
   PRIVATE PkgConfig::HIREDIS PkgConfig::LIBCRYPTO Threads::Threads)
 
 # All but `main`, for the tests.
-file(GLOB net_sources CONFIGURE_DEPENDS net/*.c)
+file(GLOB net_sources CONFIGURE_DEPENDS net/*/*.c)
 server_library(orrery_server archive.c cores.c flags.c log_queue.c node.c options.c restore.c serve.c stock.c
   verify.c ${net_sources})
 target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_store orrery_workers

@@ -7,7 +7,7 @@
 #include "cluster/advertised.h"
 #include "cores.h"
 #include "flags.h"
-#include "net/directory.h"
+#include "net/hub/directory.h"
 #include "store/store.h"
 
 #define usage_error(error, ...) wire_fail(error, WIRE_CODE(INVALID), __VA_ARGS__)

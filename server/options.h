@@ -3,9 +3,9 @@
 #define ORRERY_OPTIONS_H
 
 #include "cluster/url.h"
-#include "net/address.h"
-#include "net/http_guard.h"
-#include "net/server_limits.h"
+#include "net/http/http_guard.h"
+#include "net/hub/server_limits.h"
+#include "net/transport/address.h"
 
 typedef enum program_mode {
     MODE_SERVE,

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 
-#include "net/reopening.h"
-#include "net/stranded.h"
+#include "net/storage/reopening.h"
+#include "net/storage/stranded.h"
 
 typedef struct restoration {
     stored_room stored;

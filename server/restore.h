@@ -2,7 +2,7 @@
 #ifndef ORRERY_RESTORE_H
 #define ORRERY_RESTORE_H
 
-#include "net/hub.h"
+#include "net/hub/hub.h"
 #include "options.h"
 
 /// All zeros is empty.

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "net/stranded.h"
+#include "net/storage/stranded.h"
 #include "restore.h"
 #include "scenes/scene_load.h"
 

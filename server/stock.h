@@ -3,7 +3,7 @@
 #ifndef ORRERY_STOCK_H
 #define ORRERY_STOCK_H
 
-#include "net/hub.h"
+#include "net/hub/hub.h"
 #include "options.h"
 
 /// `settings` are the hub's, and their library takes the scripts. It fails if any of the operator's

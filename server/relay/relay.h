@@ -2,7 +2,7 @@
 #ifndef ORRERY_RELAY_RELAY_H
 #define ORRERY_RELAY_RELAY_H
 
-#include "net/hub.h"
+#include "net/hub/hub.h"
 
 typedef struct relay relay;
 

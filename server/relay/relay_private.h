@@ -5,8 +5,8 @@
 #include <orrery/client_raw.h>
 #include <orrery/client_uv.h>
 
-#include "net/connection.h"
-#include "net/upstream.h"
+#include "net/connection/connection.h"
+#include "net/hub/upstream.h"
 #include "relay/relay.h"
 
 /// How long a join or a listing waits for the origin. It is within what clients wait for us.

@@ -1,10 +1,10 @@
 // Whatever comes to the HTTP port, in pieces of any size, the server stops cleanly and frees all.
 // The first byte of the input is the size of the pieces.
 #include "fuzz/fuzz.h"
-#include "net/api.h"
-#include "net/health.h"
-#include "net/hub_state.h"
-#include "net/websocket.h"
+#include "net/http/api.h"
+#include "net/http/health.h"
+#include "net/hub/hub_state.h"
+#include "net/transport/websocket.h"
 #include "unit/server/fake_channel.h"
 #include "unit/server/rig.h"
 

@@ -1,7 +1,7 @@
 // Events in snapshots: who gets them, when, and that none is lost.
 #include <string.h>
 
-#include "net/connection.h"
+#include "net/connection/connection.h"
 #include "room/event_log.h"
 #include "unit/server/rig.h"
 

@@ -1,4 +1,4 @@
-// Holds the server to the rules of net/channel.h, and its frames to RFC 6455, section 5.2.
+// Holds the server to the rules of a channel, and its frames to RFC 6455, section 5.2.
 #include "fake_channel.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef ORRERY_TESTS_SERVER_FAKE_CHANNEL_H
 #define ORRERY_TESTS_SERVER_FAKE_CHANNEL_H
 
-#include "net/channel.h"
+#include "net/transport/channel.h"
 #include "support/talker.h"
 
 #define FAKE_CHANNEL_BYTES (1 << 18)

@@ -1,8 +1,8 @@
 // Whatever one client floods the server with, the work is bounded and the others keep their rate.
 #include <string.h>
 
-#include "net/connection.h"
-#include "net/hub_state.h"
+#include "net/connection/connection.h"
+#include "net/hub/hub_state.h"
 #include "unit/server/badge.h"
 
 #define FLOOD_MESSAGES 12000

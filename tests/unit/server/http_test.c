@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "fake_channel.h"
-#include "net/connection.h"
-#include "net/websocket.h"
+#include "net/connection/connection.h"
+#include "net/transport/websocket.h"
 #include "rig.h"
 
 #define http_test(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

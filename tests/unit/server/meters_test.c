@@ -1,5 +1,5 @@
 // What the meters count, on a clock that makes every figure exact.
-#include "net/hub_state.h"
+#include "net/hub/hub_state.h"
 #include "rig.h"
 
 #define STATE(name) ORRERY__V1__ROOM_STATE__ROOM_STATE_##name

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "net/connection.h"
+#include "net/connection/connection.h"
 #include "rig.h"
 
 #define PATH_BYTES (16 << 20)

@@ -1,6 +1,6 @@
 // A room's referee, whether an admin client or a script: messages, game state, hooks and floods.
 #include "company.h"
-#include "net/connection.h"
+#include "net/connection/connection.h"
 #include "rules/library.h"
 #include "rules/rules.h"
 

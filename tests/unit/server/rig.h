@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "net/hub.h"
+#include "net/hub/hub.h"
 #include "room/tick_clock.h"
 #include "support/talker.h"
 #include "support/test.h"

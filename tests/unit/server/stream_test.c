@@ -1,7 +1,7 @@
 // What snapshots a client gets, when, and at what cost to the server.
 #include <string.h>
 
-#include "net/connection.h"
+#include "net/connection/connection.h"
 #include "rig.h"
 
 #define STATE(name) ORRERY__V1__ROOM_STATE__ROOM_STATE_##name

@@ -2,8 +2,8 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
-#include "net/delimited.h"
-#include "net/tcp.h"
+#include "net/transport/delimited.h"
+#include "net/transport/tcp.h"
 #include "rig.h"
 
 static void find_accepted_socket(uv_handle_t *handle, void *descriptor)
