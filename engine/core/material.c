@@ -102,7 +102,9 @@ orr_status orr_material_set(orr_system *system, const orr_material_def *def)
     for (int i = 0; i < SURFACE_VALUE_COUNT; i++) {
         values[i] = given[i] == ORR_AUTO ? values[i] : given[i];
     }
-    system->ops->materials_changed(system);
+    if (system->ops->materials_changed) {
+        system->ops->materials_changed(system);
+    }
     for (uint32_t body = 1; body < system->body_slots.entries.count; body++) {
         disturb(system, body);
     }

@@ -62,10 +62,8 @@ enum {
 /// A shape that is asked about has passed its checks, and has a unit rotation. An operation with a
 /// status may give ORR_OUT_OF_MEMORY, or ORR_OVER_LIMIT for running out of its budget.
 typedef struct query_ops {
-    /// Its three trees, whose items are the slots of shapes. They need not be settled.
-    tree *(*trees)(orr_system *system);
-    /// Calls `add_stray` for each shape that those lack, or that has left its box in them. Returns
-    /// false if that does. May be null.
+    /// Calls `add_stray` for each shape that the system's `shape_trees` lack, or that has left its
+    /// box in them. Returns false if that does. May be null.
     bool (*find_strays)(orr_system *system);
     /// Null in a planar system.
     placed_solid (*place)(const orr_system *system, uint32_t shape);

@@ -34,7 +34,7 @@ bool queries_prepare(orr_system *system)
         return false;
     }
     index->scratch.source = &system->memory;
-    tree *own = ops->trees(system);
+    tree *own = system->ops->shape_trees(system);
     for (int which = 0; which < QUERY_TREES; which++) {
         tree *boxes = which == TREE_OF_STRAYS ? &index->strays : &own[which];
         scratch_reset(&index->scratch);

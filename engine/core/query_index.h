@@ -3,10 +3,10 @@
 #define ORRERY_CORE_QUERY_INDEX_H
 
 #include "collision/tree.h"
+#include "core/shape_view.h"
 
 enum {
-    /// Every kind of system has three trees of its own.
-    TREE_OF_STRAYS = 3,
+    TREE_OF_STRAYS = SHAPE_TREE_COUNT,
     QUERY_TREES,
 };
 

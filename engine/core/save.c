@@ -111,8 +111,8 @@ static void restore_sensors(orr_system *system, archive *file, uint32_t body)
                               !system->bodies.items[body].has_sensors);
 }
 
-static void archive_each(orr_system *system, archive *file, const slot_pool *pool,
-                         void (*archive_one)(orr_system *, archive *, uint32_t))
+void archive_each(orr_system *system, archive *file, const slot_pool *pool,
+                  void (*archive_one)(orr_system *, archive *, uint32_t))
 {
     for (uint32_t slot = 1; slot < pool->entries.count && file->status == ORR_OK; slot++) {
         if (slots_in_use(pool, slot)) {

@@ -19,8 +19,7 @@ aabb view_bounds(const orr_system *system, const shape_view *shape)
 {
     if (shape->region ? shape->region->form == REGION_HALF_PLANE
                       : shape->solid->kind == SOLID_PLANE) {
-        return (aabb){v3_narrow(system->settings.bounds_min),
-                      v3_narrow(system->settings.bounds_max)};
+        return system_bounds(system);
     }
     if (shape->solid) {
         return solid_bounds(shape->solid, shape->at);

@@ -125,8 +125,7 @@ orr_status orr_system_add_hit(orr_system *system, const orr_hit *hit)
     if (a == b || (!body_is_dynamic(system, a) && !body_is_dynamic(system, b))) {
         refuse(&check, ORR_INVALID, "b", "a hit needs two bodies, at least one of them dynamic");
     }
-    const double farthest =
-        d3_length(d3_sub(system->settings.bounds_max, system->settings.bounds_min));
+    const double farthest = greatest_distance(system);
     check_within_bounds(&check, system, "location", hit->location);
     check_vector(&check, "normal", hit->normal);
     check_in_plane(&check, system, "normal", hit->normal);

@@ -113,7 +113,8 @@ const char *orr_system_error(const orr_system *system)
 bool orr_system_is_idle(const orr_system *system)
 {
     return system->awake_count == 0 && !system->events.has_changes &&
-           !system->events.has_void_touches && !system->ops->has_pending_work(system);
+           !system->events.has_void_touches &&
+           !(system->ops->has_pending_work && system->ops->has_pending_work(system));
 }
 
 size_t orr_system_awake_bodies(const orr_system *system, orr_body_id *bodies, size_t capacity)

@@ -107,7 +107,7 @@ typedef struct system_ops {
     /// before it drops any contact, it calls `disturb_with_neighbours`.
     bool (*set_shapes)(orr_system *system, uint32_t body, const orr_body_def *def,
                        const mass_properties *mass);
-    /// Contacts must look up their surfaces again.
+    /// Contacts must look up their surfaces again. Null if they do so in every step.
     void (*materials_changed)(orr_system *system);
     /// Fills in the pose and velocities.
     void (*get_state)(const orr_system *system, uint32_t body, orr_body_state *state);
@@ -125,7 +125,8 @@ typedef struct system_ops {
     /// The slot of the first of all the body's shapes, in any order, or 0.
     uint32_t (*first_shape)(const orr_system *system, uint32_t body);
     shape_view (*view_shape)(const orr_system *system, uint32_t slot);
-    /// There are SHAPE_TREE_COUNT, and they hold at least the shapes of bodies that are not awake.
+    /// There are SHAPE_TREE_COUNT, whose items are the slots of shapes. They hold at least those of
+    /// bodies that are not awake, and need not be settled.
     tree *(*shape_trees)(orr_system *system);
     void (*set_pose)(orr_system *system, uint32_t body, const orr_vec3 *position,
                      const orr_quat *rotation);
@@ -149,7 +150,8 @@ typedef struct system_ops {
     orr_status (*generate_hits)(orr_system *system, orr_workspace *workspace);
     orr_status (*advance)(orr_system *system, orr_workspace *workspace);
     orr_status (*finish)(orr_system *system, orr_workspace *workspace);
-    /// Whether the next step has work to do even if nothing is awake.
+    /// Whether the next step has work to do even if nothing is awake. Null if whatever a change
+    /// disturbs is woken at once.
     bool (*has_pending_work)(const orr_system *system);
 
     size_t (*list_hits)(const orr_system *system, orr_hit *hits, size_t capacity);
@@ -215,6 +217,24 @@ static inline orr_body_id body_handle(const orr_system *system, uint32_t body)
 static inline bool body_is_dynamic(const orr_system *system, uint32_t body)
 {
     return system->bodies.items[body].motion == ORR_MOTION_DYNAMIC;
+}
+
+/// Which side of a contact or joint is taken first: one that cannot move, or else the lower slot.
+static inline int first_side(const orr_system *system, const uint32_t bodies[2])
+{
+    return !body_is_dynamic(system, bodies[1]) ||
+           (body_is_dynamic(system, bodies[0]) && bodies[1] < bodies[0]);
+}
+
+static inline aabb system_bounds(const orr_system *system)
+{
+    return (aabb){v3_narrow(system->settings.bounds_min), v3_narrow(system->settings.bounds_max)};
+}
+
+/// From corner to corner of the bounds.
+static inline double greatest_distance(const orr_system *system)
+{
+    return d3_length(d3_sub(system->settings.bounds_max, system->settings.bounds_min));
 }
 
 /// Since its touches were last reviewed, which is before any body falls asleep.
@@ -285,6 +305,10 @@ void apply_forces(orr_system *system);
 
 /// Removes the springs that are tied to a body, and the fields that are aimed at it.
 void forces_leave_with(orr_system *system, uint32_t body);
+
+/// Visits each slot of `pool` that is in use, in order, until the archive fails.
+void archive_each(orr_system *system, archive *file, const slot_pool *pool,
+                  void (*archive_one)(orr_system *system, archive *file, uint32_t slot));
 
 /// Reading needs the bodies' records, but not their state.
 void archive_force(orr_system *system, archive *file, uint32_t force);

@@ -40,8 +40,9 @@ static void restore_shape(particle_system *particles, archive *file, uint32_t bo
     }
 }
 
-static void archive_body(particle_system *particles, archive *file, uint32_t slot)
+static void archive_body(orr_system *system, archive *file, uint32_t slot)
 {
+    particle_system *particles = as_particles(system);
     particle_body *body = &particles->bodies.items[slot];
     const bool reading = archive_reading(file);
     archive_doubles(file, &body->position, 3);
@@ -51,7 +52,7 @@ static void archive_body(particle_system *particles, archive *file, uint32_t slo
     archive_floats(file, &body->damping, 1);
     archive_u32(file, &body->first_shape);
     if (reading) {
-        const double mass = particles->base.bodies.items[slot].mass;
+        const double mass = system->bodies.items[slot].mass;
         body->inverse_mass = mass > 0 ? (float)(1 / mass) : 0;
         archive_require(file, (mass > 0) == (body->inverse_mass > 0) && body->damping >= 0 &&
                                   d3_length(body->position) < 1e12);
@@ -68,8 +69,9 @@ static void archive_body(particle_system *particles, archive *file, uint32_t slo
     }
 }
 
-static void archive_link(particle_system *particles, archive *file, uint32_t joint)
+static void archive_link(orr_system *system, archive *file, uint32_t joint)
 {
+    particle_system *particles = as_particles(system);
     particle_link *link = &particles->links.items[joint];
     archive_doubles(file, &link->anchor, 3);
     archive_floats(file, &link->heading, 3);
@@ -77,7 +79,6 @@ static void archive_link(particle_system *particles, archive *file, uint32_t joi
     archive_floats(file, &link->restitution, 1);
     archive_floats(file, &link->excess, 1);
     if (archive_reading(file)) {
-        const orr_system *system = &particles->base;
         const body_record *a = &system->bodies.items[system->joints.items[joint].bodies[0]];
         const body_record *b = &system->bodies.items[system->joints.items[joint].bodies[1]];
         archive_require(file, link->length > 0 &&
@@ -87,25 +88,16 @@ static void archive_link(particle_system *particles, archive *file, uint32_t joi
     }
 }
 
-static void archive_pressure(particle_system *particles, archive *file, uint32_t slot)
+static void archive_pressure(orr_system *system, archive *file, uint32_t slot)
 {
+    particle_system *particles = as_particles(system);
     archive_floats(file, &particles->bodies.items[slot].squeeze, 1);
     archive_bool(file, &particles->bodies.items[slot].is_pressed);
 }
 
-static void archive_all(particle_system *particles, archive *file, const slot_pool *pool,
-                        void (*archive_one)(particle_system *, archive *, uint32_t))
+static void require_owner(orr_system *system, archive *file, uint32_t shape)
 {
-    for (uint32_t slot = 1; slot < pool->entries.count && file->status == ORR_OK; slot++) {
-        if (slots_in_use(pool, slot)) {
-            archive_one(particles, file, slot);
-        }
-    }
-}
-
-static void require_owner(particle_system *particles, archive *file, uint32_t shape)
-{
-    archive_require(file, particles->shapes.items[shape].body != WORLD_BODY);
+    archive_require(file, as_particles(system)->shapes.items[shape].body != WORLD_BODY);
 }
 
 void particles_archive_state(orr_system *system, archive *file)
@@ -120,15 +112,15 @@ void particles_archive_state(orr_system *system, archive *file)
                 array_reserve(from, &particles->links, system->joint_slots.entries.count) &&
                 array_reserve(from, &particles->shapes, particles->shape_slots.entries.count));
     }
-    archive_all(particles, file, &system->body_slots, archive_body);
-    archive_all(particles, file, &particles->shape_slots, require_owner);
-    archive_all(particles, file, &system->joint_slots, archive_link);
+    archive_each(system, file, &system->body_slots, archive_body);
+    archive_each(system, file, &particles->shape_slots, require_owner);
+    archive_each(system, file, &system->joint_slots, archive_link);
 }
 
 void particles_archive_caches(orr_system *system, archive *file)
 {
     particle_system *particles = as_particles(system);
-    archive_all(particles, file, &system->body_slots, archive_pressure);
+    archive_each(system, file, &system->body_slots, archive_pressure);
     uint32_t count = particles->grips.count;
     archive_count(file, &count);
     if (archive_reading(file) &&

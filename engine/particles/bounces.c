@@ -35,8 +35,7 @@ static particle_contact link_as_contact(const bounce_stage *stage, uint32_t join
     const joint_record *record = &particles->base.joints.items[joint];
     const particle_link *link = &particles->links.items[joint];
     const uint32_t *ends = record->bodies;
-    const int first = !body_is_dynamic(&particles->base, ends[1]) ||
-                      (body_is_dynamic(&particles->base, ends[0]) && ends[1] < ends[0]);
+    const int first = first_side(&particles->base, ends);
     particle_contact made = {.bodies = {ends[first], ends[1 - first]},
                              .arm = v3_narrow(link_arm(particles, joint, ends[first])),
                              .surface.restitution = link->restitution};

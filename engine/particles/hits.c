@@ -45,7 +45,7 @@ bool particles_add_hit(orr_system *system, uint32_t a, uint32_t b, const orr_hit
                        (size_t)particles->added_hits.count + 1)) {
         return false;
     }
-    const bool a_is_first = !body_is_dynamic(system, a) || (body_is_dynamic(system, b) && a < b);
+    const bool a_is_first = first_side(system, (const uint32_t[]){b, a}) == 1;
     const uint32_t first = a_is_first ? a : b;
     const uint32_t second = a_is_first ? b : a;
     const orr_vec3 origin = particles->bodies.items[first].position;

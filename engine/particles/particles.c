@@ -42,8 +42,7 @@ static orr_status advance(orr_system *system, orr_workspace *workspace)
 static bool review_bodies(particle_system *particles, bool *any_is_ready)
 {
     orr_system *system = &particles->base;
-    const aabb bounds = {v3_narrow(system->settings.bounds_min),
-                         v3_narrow(system->settings.bounds_max)};
+    const aabb bounds = system_bounds(system);
     const index_array *awake = awake_list(system);
     const float per_square_metre = 1 / (particles->metre * particles->metre);
     for (uint32_t i = 0; i < awake->count; i++) {
@@ -101,19 +100,6 @@ static orr_status finish(orr_system *system, orr_workspace *workspace)
     return done ? ORR_OK : ORR_OUT_OF_MEMORY;
 }
 
-// Whatever a change disturbs is woken at once.
-static bool has_pending_work(const orr_system *system)
-{
-    (void)system;
-    return false;
-}
-
-// Contacts look up their surfaces in each step.
-static void materials_changed(orr_system *system)
-{
-    (void)system;
-}
-
 static uint32_t count_contacts(const orr_system *system)
 {
     return (uint32_t)particles_list_hits(system, NULL, 0);
@@ -121,7 +107,7 @@ static uint32_t count_contacts(const orr_system *system)
 
 static tree *shape_trees(orr_system *system)
 {
-    _Static_assert((int)OBSTACLE_TREES == (int)SHAPE_TREE_COUNT, "sensors look in every tree");
+    _Static_assert((int)OBSTACLE_TREES == (int)SHAPE_TREE_COUNT, "core/ looks in every tree");
     return as_particles(system)->trees;
 }
 
@@ -165,7 +151,6 @@ const system_ops particle_ops = {
     .enter_body = particles_enter_body,
     .leave_body = particles_leave_body,
     .set_shapes = particles_set_shapes,
-    .materials_changed = materials_changed,
     .get_state = particles_get_state,
     .digest_motion = particles_digest_motion,
     .get_inertia = particles_get_inertia,
@@ -184,7 +169,6 @@ const system_ops particle_ops = {
     .generate_hits = generate_hits,
     .advance = advance,
     .finish = finish,
-    .has_pending_work = has_pending_work,
     .list_hits = particles_list_hits,
     .add_hit = particles_add_hit,
     .count_contacts = count_contacts,

@@ -2,13 +2,6 @@
 #include "core/query.h"
 #include "particles/bodies.h"
 
-_Static_assert((int)OBSTACLE_TREES == (int)TREE_OF_STRAYS, "queries look in every tree");
-
-static tree *trees(orr_system *system)
-{
-    return as_particles(system)->trees;
-}
-
 static placed_solid place(const orr_system *system, uint32_t slot)
 {
     const particle_system *particles = as_const_particles(system);
@@ -43,7 +36,6 @@ static bool find_strays(orr_system *system)
 }
 
 const query_ops particle_queries = {
-    .trees = trees,
     .find_strays = find_strays,
     .place = place,
     .cast_ray = cast_ray_at_solids,

@@ -54,8 +54,9 @@ static void archive_vector(archive *file, orr_vec2 *vector)
     archive_require(file, !archive_reading(file) || d2_length(*vector) < greatest_value);
 }
 
-static void archive_body(planar_system *planar, archive *file, uint32_t slot)
+static void archive_body(orr_system *system, archive *file, uint32_t slot)
 {
+    planar_system *planar = as_planar(system);
     planar_body *body = &planar->bodies.items[slot];
     archive_vector(file, &body->pose.position);
     archive_vector(file, &body->pose.turn);
@@ -68,7 +69,7 @@ static void archive_body(planar_system *planar, archive *file, uint32_t slot)
         write_shapes(planar, file, body->first_shape);
         return;
     }
-    const body_record *record = &planar->base.bodies.items[slot];
+    const body_record *record = &system->bodies.items[slot];
     body->inverse_mass = record->mass > 0 ? 1 / record->mass : 0;
     body->flight = no_flight();
     archive_require(
@@ -80,8 +81,9 @@ static void archive_body(planar_system *planar, archive *file, uint32_t slot)
     read_shapes(planar, file, slot);
 }
 
-static void archive_joint(planar_system *planar, archive *file, uint32_t joint)
+static void archive_joint(orr_system *system, archive *file, uint32_t joint)
 {
+    planar_system *planar = as_planar(system);
     bond *tie = &planar->joints.items[joint];
     double length = fabs(tie->radii[0]);
     archive_doubles(file, &length, 1);
@@ -89,29 +91,19 @@ static void archive_joint(planar_system *planar, archive *file, uint32_t joint)
     if (archive_reading(file)) {
         archive_require(file, length >= 0 && length < greatest_value && tie->restitution >= 0 &&
                                   tie->restitution <= 1);
-        *tie = bond_of_joint(&planar->base.joints.items[joint], length, tie->restitution);
+        *tie = bond_of_joint(&system->joints.items[joint], length, tie->restitution);
     }
     archive_vector(file, &tie->anchors[0]);
     archive_vector(file, &tie->anchors[1]);
 }
 
-static void archive_loads(planar_system *planar, archive *file, uint32_t slot)
+static void archive_loads(orr_system *system, archive *file, uint32_t slot)
 {
-    planar_body *body = &planar->bodies.items[slot];
+    planar_body *body = &as_planar(system)->bodies.items[slot];
     archive_index(file, &body->load_count, MOST_REMEMBERED_LOADS + 1);
     for (uint32_t i = 0; i < body->load_count; i++) {
         archive_u32(file, &body->loads[i].key);
         archive_doubles(file, body->loads[i].forces, BOND_ROWS);
-    }
-}
-
-static void archive_slots(planar_system *planar, archive *file, const slot_pool *pool,
-                          void (*archive_one)(planar_system *, archive *, uint32_t))
-{
-    for (uint32_t slot = 1; slot < pool->entries.count && file->status == ORR_OK; slot++) {
-        if (slots_in_use(pool, slot)) {
-            archive_one(planar, file, slot);
-        }
     }
 }
 
@@ -124,12 +116,12 @@ void planar_archive_state(orr_system *system, archive *file)
             file, array_reserve(from, &planar->bodies, system->body_slots.entries.count) &&
                       array_reserve(from, &planar->joints, system->joint_slots.entries.count));
     }
-    archive_slots(planar, file, &system->body_slots, archive_body);
-    archive_slots(planar, file, &system->joint_slots, archive_joint);
+    archive_each(system, file, &system->body_slots, archive_body);
+    archive_each(system, file, &system->joint_slots, archive_joint);
 }
 
 void planar_archive_caches(orr_system *system, archive *file)
 {
     archive_u32(file, &as_planar(system)->crowded_slices);
-    archive_slots(as_planar(system), file, &system->body_slots, archive_loads);
+    archive_each(system, file, &system->body_slots, archive_loads);
 }

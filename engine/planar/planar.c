@@ -79,22 +79,9 @@ static orr_status finish(orr_system *system, orr_workspace *workspace)
     return islands_put_to_sleep(&found) ? ORR_OK : ORR_OUT_OF_MEMORY;
 }
 
-// Whatever a change disturbs is woken at once.
-static bool has_pending_work(const orr_system *system)
-{
-    (void)system;
-    return false;
-}
-
-// Contacts look up their surfaces each time that they are found.
-static void materials_changed(orr_system *system)
-{
-    (void)system;
-}
-
 static tree *shape_trees(orr_system *system)
 {
-    _Static_assert((int)SHAPE_GROUPS == (int)SHAPE_TREE_COUNT, "sensors look in every tree");
+    _Static_assert((int)SHAPE_GROUPS == (int)SHAPE_TREE_COUNT, "core/ looks in every tree");
     return as_planar(system)->trees;
 }
 
@@ -138,7 +125,6 @@ const system_ops planar_ops = {
     .enter_body = planar_enter_body,
     .leave_body = planar_leave_body,
     .set_shapes = planar_set_shapes,
-    .materials_changed = materials_changed,
     .get_state = planar_get_state,
     .digest_motion = planar_digest_motion,
     .get_inertia = planar_get_inertia,
@@ -157,7 +143,6 @@ const system_ops planar_ops = {
     .generate_hits = generate_hits,
     .advance = advance,
     .finish = finish,
-    .has_pending_work = has_pending_work,
     .list_hits = planar_list_hits,
     .add_hit = planar_add_hit,
     .count_contacts = planar_count_contacts,

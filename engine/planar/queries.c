@@ -3,15 +3,8 @@
 #include "core/query_walk.h"
 #include "planar/planar.h"
 
-_Static_assert((int)SHAPE_GROUPS == (int)TREE_OF_STRAYS, "queries look in every tree");
-
 // A query's shape is laid out in a frame that is not turned.
 static const pose2 unmoved = {{0, 0}, {1, 0}};
-
-static tree *trees(orr_system *system)
-{
-    return as_planar(system)->trees;
-}
 
 // Null if the filter passes over it.
 static const planar_shape *shape_in_view(const orr_system *system, uint32_t slot,
@@ -137,7 +130,6 @@ static orr_status overlap(orr_system *system, const orr_shape_def *shape,
 }
 
 const query_ops planar_queries = {
-    .trees = trees,
     .cast_ray = cast_ray,
     .cast_shape = cast_shape,
     .overlap = overlap,

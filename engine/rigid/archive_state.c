@@ -47,8 +47,9 @@ static void read_shapes(rigid_system *rigid, archive *file, uint32_t body)
     }
 }
 
-static void archive_body(rigid_system *rigid, archive *file, uint32_t slot)
+static void archive_body(orr_system *system, archive *file, uint32_t slot)
 {
+    rigid_system *rigid = as_rigid(system);
     rigid_body *body = &rigid->bodies.items[slot];
     rigid_frame *frame = &rigid->frames.items[slot];
     archive_measures(file, &body->position, 3);
@@ -64,7 +65,7 @@ static void archive_body(rigid_system *rigid, archive *file, uint32_t slot)
         write_shapes(rigid, file, slot);
         return;
     }
-    const double mass = rigid->base.bodies.items[slot].mass;
+    const double mass = system->bodies.items[slot].mass;
     body->inverse_mass = mass > 0 ? (float)(1 / mass) : 0;
     archive_require(file, mass > 0 ? v3_least(body->inverse_moments) > 0 && body->inverse_mass > 0
                                    : v3_length_squared(body->inverse_moments) == 0);
@@ -72,6 +73,11 @@ static void archive_body(rigid_system *rigid, archive *file, uint32_t slot)
     read_shapes(rigid, file, slot);
     // Unless the caches say otherwise, it has yet to find its pairs.
     rigid_set_newly_placed(rigid, slot, true);
+}
+
+static void require_owner(orr_system *system, archive *file, uint32_t shape)
+{
+    archive_require(file, as_rigid(system)->shapes.items[shape].body != WORLD_BODY);
 }
 
 void rigid_archive_state(orr_system *system, archive *file)
@@ -84,19 +90,7 @@ void rigid_archive_state(orr_system *system, archive *file)
         archive_allocated(file, rigid_reserve_bodies(rigid, body_end) &&
                                     array_reserve(&system->memory, &rigid->shapes, shape_end));
     }
-    for (uint32_t slot = 1; slot < body_end && file->status == ORR_OK; slot++) {
-        if (slots_in_use(&system->body_slots, slot)) {
-            archive_body(rigid, file, slot);
-        }
-    }
-    for (uint32_t slot = 1; slot < shape_end && file->status == ORR_OK; slot++) {
-        archive_require(file,
-                        !slots_in_use(&rigid->shape_slots, slot) || rigid->shapes.items[slot].body);
-    }
-    for (uint32_t slot = 1; slot < system->joint_slots.entries.count && file->status == ORR_OK;
-         slot++) {
-        if (slots_in_use(&system->joint_slots, slot)) {
-            rigid_archive_joint(rigid, file, slot);
-        }
-    }
+    archive_each(system, file, &system->body_slots, archive_body);
+    archive_each(system, file, &rigid->shape_slots, require_owner);
+    archive_each(system, file, &system->joint_slots, rigid_archive_joint);
 }

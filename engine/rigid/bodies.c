@@ -51,11 +51,9 @@ void rigid_attach_shape(rigid_system *rigid, uint32_t slot, const rigid_shape *s
     *(previous ? &rigid->shapes.items[previous].next_in_body
                : &rigid->frames.items[shape->body].first_shape) = slot;
 
-    const orr_system_def *settings = &rigid->base.settings;
-    const float radius =
-        shape->solid.kind == SOLID_PLANE
-            ? (float)d3_length(d3_sub(settings->bounds_max, settings->bounds_min))
-            : v3_length(shape->local.position) + solid_turning_radius(&shape->solid);
+    const float radius = shape->solid.kind == SOLID_PLANE ? (float)greatest_distance(&rigid->base)
+                                                          : v3_length(shape->local.position) +
+                                                                solid_turning_radius(&shape->solid);
     body->turning_radius = max_float(body->turning_radius, radius);
     if (!shape->role.is_sensor) {
         body->thickness = min_float(body->thickness, solid_thickness(&shape->solid));

@@ -51,14 +51,10 @@ static uint32_t index_of_body(impact_stage *stage, uint32_t slot)
     return stage->index_of_rank[record->rank] = impacts_add_body(&stage->resolver, &added);
 }
 
-// Fills in the bodies, the one that cannot move or else the lower slot first. Returns which of the
-// constraint's sides came first.
+// Fills in the bodies. Returns which of the constraint's sides came first.
 static int take_sides(impact_stage *stage, const constraint_head *head, impact_contact *made)
 {
-    const orr_system *system = &stage->rigid->base;
-    const int first =
-        !body_is_dynamic(system, head->bodies[1]) ||
-        (body_is_dynamic(system, head->bodies[0]) && head->bodies[1] < head->bodies[0]);
+    const int first = first_side(&stage->rigid->base, head->bodies);
     made->owner = head->owner;
     made->key = head_key(head);
     made->bodies[0] = index_of_body(stage, head->bodies[first]);

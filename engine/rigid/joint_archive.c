@@ -41,8 +41,9 @@ static void archive_framed(archive *file, framed_joint *framed)
     }
 }
 
-void rigid_archive_joint(rigid_system *rigid, archive *file, uint32_t joint)
+void rigid_archive_joint(orr_system *system, archive *file, uint32_t joint)
 {
+    rigid_system *rigid = as_rigid(system);
     const orr_joint_kind kind = rigid->base.joints.items[joint].kind;
     ball_joint ball = {0};
     if (!archive_reading(file)) {

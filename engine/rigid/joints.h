@@ -31,7 +31,7 @@ bool list_turners(const rigid_system *rigid, solver *work, scratch *arena);
 bool settle_joints(rigid_system *rigid, const solver *work);
 
 /// What every later release must read of a joint, and what only this revision does.
-void rigid_archive_joint(rigid_system *rigid, archive *file, uint32_t joint);
+void rigid_archive_joint(orr_system *system, archive *file, uint32_t joint);
 void rigid_archive_joint_cache(rigid_system *rigid, archive *file, uint32_t joint);
 
 #endif

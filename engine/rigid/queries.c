@@ -2,13 +2,6 @@
 #include "core/query.h"
 #include "rigid/rigid.h"
 
-_Static_assert((int)TREE_COUNT == (int)TREE_OF_STRAYS, "queries look in every tree");
-
-static tree *trees(orr_system *system)
-{
-    return as_rigid(system)->trees;
-}
-
 static placed_solid place(const orr_system *system, uint32_t slot)
 {
     const rigid_system *rigid = as_const_rigid(system);
@@ -49,7 +42,6 @@ static bool find_strays(orr_system *system)
 }
 
 const query_ops rigid_queries = {
-    .trees = trees,
     .find_strays = find_strays,
     .place = place,
     .cast_ray = cast_ray_at_solids,

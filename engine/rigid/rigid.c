@@ -60,8 +60,7 @@ static orr_status advance(orr_system *system, orr_workspace *workspace)
 static bool remove_escaped_bodies(rigid_system *rigid)
 {
     orr_system *system = &rigid->base;
-    const aabb bounds = {v3_narrow(system->settings.bounds_min),
-                         v3_narrow(system->settings.bounds_max)};
+    const aabb bounds = system_bounds(system);
     const index_array *awake = awake_list(system);
     for (uint32_t i = 0; i < awake->count; i++) {
         const uint32_t body = awake->items[i];
@@ -95,7 +94,7 @@ static uint32_t count_contacts(const orr_system *system)
 
 static tree *shape_trees(orr_system *system)
 {
-    _Static_assert((int)TREE_COUNT == (int)SHAPE_TREE_COUNT, "sensors look in every tree");
+    _Static_assert((int)TREE_COUNT == (int)SHAPE_TREE_COUNT, "core/ looks in every tree");
     return as_rigid(system)->trees;
 }
 
