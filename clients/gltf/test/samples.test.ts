@@ -1,18 +1,16 @@
 // The test models and samples that come with the extensions behave as their authors intend. They are
 // not ours to copy: see docs/development.md for where they are looked for.
 import assert from "node:assert/strict";
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setting } from "../../testing/setting";
 import type { Vec3 } from "../src/math";
 import { assertNear, carry, distance, GRAVITY, Imported, must, type State, turn } from "./programs";
 
 const EXIT_SKIPPED = 77;
-const folder =
-    process.env.ORRERY_GLTF_SAMPLES ?? join(setting("ORRERY_TEST_SOURCE_DIR"), "../shared/gltf");
-if (!existsSync(folder)) {
-    console.log(`Skipped: there is no ${folder}. ORRERY_GLTF_SAMPLES names another folder.`);
+const folder = process.env.ORRERY_GLTF_SAMPLES;
+if (!folder) {
+    console.log("Skipped: ORRERY_GLTF_SAMPLES does not name the folder of the samples.");
     process.exit(EXIT_SKIPPED);
 }
 
