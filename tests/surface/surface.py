@@ -1,6 +1,6 @@
-"""Holds the C libraries and the programs' flags to what has been released.
+"""Holds every public name but the schema's to what has been released.
 
-Usage: surface.py check|update SOURCE_DIR CLANG LIBRARY LIBRARY SERVER CLI
+Usage: surface.py check|update SOURCE_DIR CLANG LIBRARY LIBRARY SERVER CLI [NODE SDK_LISTER]
 """
 
 import json
@@ -10,6 +10,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+from python_client import python_names
+from served import http_names, lua_names
 
 RELEASED = Path(__file__).with_name("released.txt")
 HEADERS = "#include <orrery/orrery.h>\n#include <orrery/client_uv.h>\n"
@@ -73,12 +76,19 @@ def flags(program: str) -> Iterator[tuple[str, str]]:
             yield " ".join(filter(None, ["flag", Path(program).name, verb, flag])), "taken"
 
 
+def sdk_names(*command: str) -> Iterator[tuple[str, str]]:
+    for name, kind in map(str.split, run(*command).splitlines()):
+        yield f"sdk {name}", kind
+
+
 def breaks(released: Surface, now: Surface) -> Iterator[str]:
     for name, was in released.items():
         grows = name.startswith("size ") and int(now.get(name, "0")) > int(was)
         if now.get(name) != was and not grows:
             yield f"{name} was `{was}`, and is `{now.get(name, 'gone')}`"
     for name in now.keys() - released.keys():
+        if now[name].startswith("needed") and name.split("(")[0] in released:
+            yield f"{name} is new, and so must have a default"
         # An older caller's padding holds anything, and its size would not show the field missing.
         size = released.get(re.sub(r"^field (\w+)\..*", r"size \1", name))
         if size and int(now[name].split()[0]) < int(size):
@@ -95,10 +105,19 @@ def export_faults(now: Surface, libraries: list[str]) -> Iterator[str]:
 def main(action: str, root: str, clang: str, *built: str) -> int:
     now = dict(declarations(json.loads(compile_headers(Path(root), clang, "-ast-dump=json"))))
     now.update(layouts(compile_headers(Path(root), clang, "-fdump-record-layouts-complete")))
-    for program in built[2:]:
+    libraries, programs, sdk_lister = built[:2], built[2:4], built[4:]
+    for program in programs:
         now.update(flags(program))
+    now.update(http_names(Path(root), programs[0]))
+    now.update(lua_names(Path(root), programs[0]))
+    now.update(python_names(Path(root)))
     released = dict(line.split(": ", 1) for line in RELEASED.read_text().splitlines())
-    faults = [*breaks(released, now), *export_faults(now, list(built[:2]))]
+    if sdk_lister:
+        now.update(sdk_names(*sdk_lister))
+    else:
+        # Another test fails for want of Node.
+        now.update((name, kind) for name, kind in released.items() if name.startswith("sdk "))
+    faults = [*breaks(released, now), *export_faults(now, list(libraries))]
     if action == "update" and not faults:
         RELEASED.write_text("".join(f"{name}: {now[name]}\n" for name in sorted(now)))
     elif not faults and now != released:
