@@ -53,12 +53,33 @@ static size_t earn(budget *self, uint64_t tick, bool velocities)
     return self->credit_bytes > 0 ? (size_t)(self->credit_bytes / self->state_bytes) : 0;
 }
 
+/// Holds back all but the best `affordable`, using as many places again after the candidates. Which
+/// of several equals a selection picks depends on an address, so it only finds where to cut.
+static void hold_back(world_held_body *bodies, candidate *candidates, size_t count,
+                      size_t affordable)
+{
+    candidate *best = memcpy(candidates + count, candidates, count * sizeof *best);
+    rank_lowest_first(best, count, sizeof *best, offsetof(candidate, rank), affordable);
+    float cut = -INFINITY;
+    for (size_t i = 0; i < affordable; i++)
+        cut = best[i].rank > cut ? best[i].rank : cut;
+    size_t places_at_cut = 0;
+    for (size_t i = 0; i < affordable; i++)
+        places_at_cut += best[i].rank == cut;
+    for (size_t i = 0; i < count; i++) {
+        if (candidates[i].rank == cut && places_at_cut > 0)
+            places_at_cut--;
+        else if (candidates[i].rank >= cut)
+            bodies[candidates[i].index].owed = NULL;
+    }
+}
+
 bool budget_choose(budget *self, uint64_t tick, bool velocities, world_view *view,
                    wire_arena *arena)
 {
     size_t count = 0;
     world_held_body *bodies = world_view_bodies(view, &count);
-    candidate *candidates = wire_arena_allocate(arena, count, sizeof *candidates);
+    candidate *candidates = wire_arena_allocate(arena, 2 * count, sizeof *candidates);
     if (!candidates)
         return false;
     const size_t affordable = earn(self, tick, velocities);
@@ -72,11 +93,9 @@ bool budget_choose(budget *self, uint64_t tick, bool velocities, world_view *vie
         else
             candidates[waiting++] = (candidate){rank_of(self, view, &bodies[i]), i};
     }
-    rank_lowest_first(candidates, waiting, sizeof *candidates, offsetof(candidate, rank),
-                      affordable);
-    for (size_t i = affordable; i < waiting; i++)
-        bodies[candidates[i].index].owed = NULL;
     self->held_back = waiting > affordable;
+    if (self->held_back)
+        hold_back(bodies, candidates, waiting, affordable);
     self->counted = waiting < affordable ? waiting : affordable;
     self->sent = self->counted + urgent;
     return true;

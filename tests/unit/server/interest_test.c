@@ -353,6 +353,19 @@ static void a_budget_is_kept_and_spent_on_near_and_fast_bodies_but_starves_none(
     }
 }
 
+static void a_budget_takes_bodies_of_equal_priority_in_order_of_id(void **state)
+{
+    open_crowd(*state, 0);
+    talker *client = watch(*state, "'bytes_per_second': 60000");
+    while (client->snapshot->keyframe || !client->snapshot->plain)
+        await_next(client);
+    const Orrery__V1__PlainStates *sent = client->snapshot->plain;
+    assert_in_range(sent->n_ids, 10, CROWD / 2);
+    // The last is the fast one.
+    for (size_t i = 0; i + 1 < sent->n_ids; i++)
+        assert_int_equal(sent->ids[i], i + 1);
+}
+
 static void a_tiny_budget_delays_no_spawn_and_loses_no_final_pose(void **state)
 {
     world *room = open_crowd(*state, 3);
@@ -415,6 +428,7 @@ int main(void)
         rig_test(widening_a_view_again_and_again_gets_20000_bodies_a_second),
         rig_test(wide_views_take_turns_and_hold_up_no_narrow_one_and_no_player),
         rig_test(a_budget_is_kept_and_spent_on_near_and_fast_bodies_but_starves_none),
+        rig_test(a_budget_takes_bodies_of_equal_priority_in_order_of_id),
         rig_test(a_tiny_budget_delays_no_spawn_and_loses_no_final_pose),
         rig_test(a_players_own_character_is_never_held_back),
     };
