@@ -69,6 +69,7 @@ static held_command *hold(room *self, seat *from, room_request *request, uint64_
     *copy = *request;
     copy->dues = (request_dues){0};
     copy->member = NULL;
+    copy->was_held = true;
     request->message = NULL;
     request->arena = (wire_arena){0};
     request->is_held = true;

@@ -125,6 +125,9 @@ typedef struct room_request {
     /// It gets no reply now. A command for a future tick is answered then, on a request of the
     /// room's making, and one for a room that has moved is answered there.
     bool is_held;
+    /// It has waited for its tick, or may have. The disk may then still hold it, and a restart
+    /// would apply it unless its refusal is stored too.
+    bool was_held;
     /// Its reply must wait until every `tape_mail` that the room has sent before it is safe.
     bool awaits_storage;
     bool refused;

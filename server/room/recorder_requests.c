@@ -20,7 +20,8 @@ bool room_check_scene(const world *simulated, bool has_storage, wire_error *erro
 
 static void refuse_as_not_durable(room_request *request)
 {
-    request->awaits_storage = false;
+    // The room's last piece refuses all that it held.
+    request->awaits_storage = request->refused && request->was_held;
     if (request->refused)
         return;
     request->refused = true;
@@ -50,7 +51,7 @@ void recorder_await(room *self, room_request *answered)
 {
     recorder *tape = &self->recorder;
     if (!self->settings.is_persistent || answered->is_held ||
-        (answered->refused && tape->state != RECORDER_GATHERING))
+        (answered->refused && !answered->was_held && tape->state != RECORDER_GATHERING))
         return;
     answered->awaits_storage = tape->is_awaited = true;
     if (tape->state == RECORDER_ENDED && room_has_failed(self))

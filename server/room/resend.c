@@ -19,6 +19,7 @@ bool resend_answer(room_request *request)
     const logged_reply *reply = reply_log_find(&from->replies, sequence);
     if (reply) {
         reply_log_repeat(reply, request);
+        request->was_held = request->action == ROOM_COMMAND && request->message->command->tick > 0;
         return true;
     }
     held_command *held = find_held(from, sequence);

@@ -111,10 +111,17 @@ static void explain_loss(const wire_error *cause, wire_error *error)
 
 static void deny_durability(const room_tape *self, room_request *answered)
 {
-    if (!answered->awaits_storage || answered->refused)
+    if (!answered->awaits_storage)
         return;
+    if (!answered->refused)
+        explain_loss(&self->cause, &answered->error);
+    else if (answered->was_held)
+        wire_fail(&answered->error, WIRE_CODE(FORGOTTEN),
+                  "it was refused, but that is not stored, so it may yet apply after a restart: %s",
+                  self->cause.message);
     answered->refused = true;
-    explain_loss(&self->cause, &answered->error);
+    // Its reply may pass here again as its commit finishes.
+    answered->was_held = false;
 }
 
 static void report_start(room_tape *self, bool is_safe)

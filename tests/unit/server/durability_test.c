@@ -7,6 +7,7 @@
 #define PERSISTENT "'persistent': true, "
 #define CREATE "'create_room': {'room': 'room', 'scene': {" PERSISTENT STILL "}}"
 #define CLOSE "'close_room': {'room': 'room'}"
+#define SPAWN_LATER "'command': {'tick': 60, 'spawn': {" BALL "}}"
 /// Longer than a sweep, and than a room's wait to try again.
 #define A_WHILE_NS (3 * NS_PER_S)
 
@@ -257,6 +258,43 @@ static void a_resend_is_not_called_durable_until_a_checkpoint_holds_it(void **st
     assert_int_equal(expect_success(talker_reply(third, spawn))->id, 1);
 }
 
+/// Returns the sequence of a command of Ann's that is held, and is on the disk.
+static uint64_t store_held_command(talker *ann)
+{
+    const uint64_t held = tell_in_vain(ann, SPAWN_LATER);
+    disk.is_slow = false;
+    fake_store_finish(&disk, SIZE_MAX);
+    ask(ann, "'resume': {}");
+    return held;
+}
+
+static void a_held_command_is_not_said_to_be_refused_while_a_restart_would_apply_it(void **state)
+{
+    talker *ann = start_slow(*state, PERSISTENT STILL);
+    const uint64_t held = store_held_command(ann);
+    set_failing(*state, true);
+    expect_refusal(talker_reply(ann, held), WIRE_CODE(FORGOTTEN), "may yet apply");
+    talker *again = come_back(ann, "player");
+    again->sequence = held - 1;
+    expect_refusal(try_to(again, SPAWN_LATER), WIRE_CODE(FORGOTTEN), "may yet apply");
+
+    set_failing(*state, false);
+    talker *third = come_back(ann, "player");
+    third->sequence = held - 1;
+    expect_refusal(try_to(third, SPAWN_LATER), WIRE_CODE(STORAGE), FAKE_STORE_CAUSE);
+}
+
+static void a_held_command_of_a_closed_room_is_refused_once_the_room_is_removed(void **state)
+{
+    talker *ann = start_slow(*state, PERSISTENT STILL);
+    const uint64_t held = store_held_command(ann);
+    disk.is_slow = true;
+    tell_in_vain(rig_client(*state), CLOSE);
+    assert_null(reply_so_far(ann, held));
+    finish_writes(*state, SIZE_MAX);
+    expect_refusal(talker_reply(ann, held), WIRE_CODE(ROOM_CLOSED), "closed");
+}
+
 static void a_room_that_loses_one_batch_mends_its_tape_and_stops_no_other(void **state)
 {
     rig *server = *state;
@@ -399,6 +437,8 @@ int main(void)
         stored_test(a_stop_waits_for_the_last_checkpoint_and_removes_nothing),
         stored_test(a_failure_refuses_durable_commands_alone_until_it_is_over),
         stored_test(a_resend_is_not_called_durable_until_a_checkpoint_holds_it),
+        stored_test(a_held_command_is_not_said_to_be_refused_while_a_restart_would_apply_it),
+        stored_test(a_held_command_of_a_closed_room_is_refused_once_the_room_is_removed),
         stored_test(a_room_that_loses_one_batch_mends_its_tape_and_stops_no_other),
         stored_test(a_room_whose_first_write_fails_is_stored_later),
         stored_test(a_room_that_is_closed_during_a_failure_is_removed_after_it),
