@@ -55,8 +55,8 @@ target_include_directories(orrery_room SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_link_libraries(orrery_room PUBLIC orrery_rules orrery_tape_id)
 
 # The scheduler and its threads. They know nothing of rooms.
-server_library(orrery_workers workers/pool.c workers/schedule.c workers/task_batch.c
-  workers/time_slice.c)
+server_library(orrery_workers workers/pool.c workers/relief.c workers/schedule.c
+  workers/scratch_space.c workers/task_batch.c workers/time_slice.c)
 target_link_libraries(orrery_workers PUBLIC orrery PkgConfig::LIBUV Threads::Threads)
 # libuv's header needs POSIX, which strict C17 hides.
 target_compile_definitions(orrery_workers PUBLIC _DEFAULT_SOURCE)

@@ -8,6 +8,7 @@
 #include "simulate.h"
 #include "verify.h"
 #include "workers/pool.h"
+#include "workers/scratch_space.h"
 
 #define EXIT_WRONG_USAGE 2
 
@@ -19,13 +20,11 @@ static int run_on_threads(const options *wanted)
     orr_error error;
     const pool_settings helpers = {.workers = wanted->threads - 1, .simd = wanted->simd};
     pool *workers = pool_create(&helpers, &error);
-    orr_workspace *workspace = NULL;
-    if (workers) {
-        orr_workspace_def def = orr_default_workspace();
-        def.simd = wanted->simd;
-        def.task_runner = pool_task_runner(workers);
-        orr_workspace_create(&def, &workspace, &error);
-    }
+    scratch_space scratch = {0};
+    if (workers)
+        scratch_space_open(&scratch, wanted->simd, pool_task_runner(workers),
+                           wanted->limits.world.max_memory_bytes, &error);
+    orr_workspace *workspace = scratch.workspace;
     int status = EXIT_FAILURE;
     if (workspace && wanted->mode == MODE_VERIFY) {
         status = verify(wanted, workspace, stdout, stderr);
@@ -39,7 +38,7 @@ static int run_on_threads(const options *wanted)
     } else {
         fprintf(stderr, "orrery-server: %s\n", error.message);
     }
-    orr_workspace_destroy(workspace);
+    scratch_space_close(&scratch);
     pool_destroy(workers);
     return status;
 }

@@ -267,7 +267,8 @@ static bool start_workers(server *self, const options *wanted, wire_error *error
     const int status = uv_async_init(&self->loop, &self->mail_arrived, NULL);
     if (status != 0)
         return fail_in_libuv(error, "set up the event loop", status);
-    const pool_settings settings = {wanted->threads, wanted->simd, on_turns_ended, self};
+    const pool_settings settings = {wanted->threads, wanted->simd, on_turns_ended, self,
+                                    wanted->limits.world.max_memory_bytes};
     orr_error cause;
     self->pool = pool_create(&settings, &cause);
     return self->pool || wire_fail(error, WIRE_CODE(LIMIT), "%s", cause.message);

@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <uv.h>
-
-#include "workers/task_batch.h"
+#include "workers/pool_private.h"
 #include "workers/time_slice.h"
 
 /// How long the output of a turn may wait for that of later turns, to share a wake-up with them.
@@ -17,36 +15,8 @@
 #define HELPER_SPIN_NS 10000
 /// ...and then offers its core to others until this, which covers a step's serial stages.
 #define HELPER_PATIENCE_NS 200000
-
-typedef struct worker {
-    task_batch batch;
-    pool *pool;
-    orr_workspace *workspace;
-    uv_thread_t thread;
-    /// The start of its first turn since `on_turns_ended`, or 0.
-    uint64_t unreported_since_ns;
-    uint64_t calls_answered;
-} worker;
-
-struct pool {
-    pool_settings settings;
-    /// One more than there are threads: the last holds the batch of the caller from outside.
-    worker *workers;
-    uint32_t started;
-
-    uv_mutex_t lock;
-    uv_cond_t changed;
-    schedule schedule;
-    /// The earliest time that a sleeper waits for. The others wait to be signalled.
-    uint64_t alarm_ns;
-    uint64_t calls_for_help;
-    bool stopping;
-
-    // These are also read without the lock.
-    _Atomic uint64_t next_due_ns;
-    _Atomic uint32_t sleepers;
-    _Atomic bool call_unanswered;
-};
+/// Longer than the longest tick.
+#define SCRATCH_KEPT_NS UINT64_C(2000000000)
 
 // Sharing a step
 
@@ -88,13 +58,15 @@ static void help(pool *self)
 
 // A worker's life. These are entered and left with the lock held.
 
-/// After a change to the schedule, sees that somebody will be awake for the next job.
-static void announce_next_job(pool *self)
+void pool_announce_next_job(pool *self)
 {
     const uint64_t due_ns = schedule_next_due_ns(&self->schedule);
     self->next_due_ns = due_ns;
     if (due_ns < self->alarm_ns && self->sleepers > 0)
         uv_cond_signal(&self->changed);
+    else if (self->relief.is_on_duty &&
+             schedule_next_to_come_ns(&self->schedule) < self->relief.alarm_ns)
+        uv_cond_signal(&self->relief.watch);
 }
 
 static void report_turns(worker *me)
@@ -105,21 +77,41 @@ static void report_turns(worker *me)
         settings->on_turns_ended(settings->user);
 }
 
-static void take_turn(worker *me, job *taken, uint64_t now_ns)
+/// Lets go of the lock.
+static void become_busy(worker *me, uint64_t now_ns, uint64_t expected_ns)
+{
+    me->busy_since_ns = now_ns;
+    me->expected_ns = expected_ns;
+    me->pool->busy_count++;
+    relief_note_busy(me->pool, expected_ns);
+    uv_mutex_unlock(&me->pool->lock);
+}
+
+/// Takes the lock again.
+static void become_free(worker *me)
+{
+    uv_mutex_lock(&me->pool->lock);
+    me->busy_since_ns = 0;
+    me->pool->busy_count--;
+}
+
+void worker_take_turn(worker *me, job *taken, uint64_t now_ns)
 {
     pool *self = me->pool;
     const uint64_t expected_end_ns = now_ns + taken->peak_turn_ns;
-    announce_next_job(self);
-    uv_mutex_unlock(&self->lock);
+    pool_announce_next_job(self);
+    become_busy(me, now_ns, taken->peak_turn_ns);
 
     if (me->unreported_since_ns && expected_end_ns - me->unreported_since_ns > OUTPUT_DELAY_NS)
         report_turns(me);
     if (!me->unreported_since_ns)
         me->unreported_since_ns = now_ns;
-    const uint64_t due_ns = taken->run(taken, me->workspace);
+    const uint64_t due_ns = taken->run(taken, me->scratch.workspace);
     const uint64_t end_ns = uv_hrtime();
+    if (end_ns - now_ns > LONG_TURN_NS)
+        me->keeps_scratch_until_ns = end_ns + SCRATCH_KEPT_NS;
 
-    uv_mutex_lock(&self->lock);
+    become_free(me);
     schedule_finish(&self->schedule, taken, due_ns, end_ns);
     self->next_due_ns = schedule_next_due_ns(&self->schedule);
     if (due_ns == JOB_DONE) {
@@ -129,15 +121,37 @@ static void take_turn(worker *me, job *taken, uint64_t now_ns)
     }
 }
 
-static void sleep_until_needed(pool *self, uint64_t now_ns)
+bool worker_tidy_up(worker *me, uint64_t now_ns)
 {
+    const bool renews =
+        scratch_space_is_swollen(&me->scratch) && now_ns >= me->keeps_scratch_until_ns;
+    if (!renews && !me->unreported_since_ns)
+        return false;
+    uv_mutex_unlock(&me->pool->lock);
+    if (me->unreported_since_ns)
+        report_turns(me);
+    if (renews) {
+        scratch_space_renew(&me->scratch);
+        me->keeps_scratch_until_ns = now_ns + SCRATCH_KEPT_NS;
+    }
+    uv_mutex_lock(&me->pool->lock);
+    return true;
+}
+
+static void sleep_until_needed(const worker *me, uint64_t now_ns)
+{
+    pool *self = me->pool;
     const uint64_t due_ns = schedule_next_due_ns(&self->schedule);
+    const uint64_t renews_ns =
+        scratch_space_is_swollen(&me->scratch) ? me->keeps_scratch_until_ns : JOB_WHEN_WOKEN;
     self->sleepers++;
-    if (due_ns < self->alarm_ns) {
+    if (due_ns < self->alarm_ns && due_ns <= renews_ns) {
         self->alarm_ns = due_ns;
         (void)uv_cond_timedwait(&self->changed, &self->lock, due_ns - now_ns);
         if (self->alarm_ns == due_ns)
             self->alarm_ns = JOB_WHEN_WOKEN;
+    } else if (renews_ns != JOB_WHEN_WOKEN) {
+        (void)uv_cond_timedwait(&self->changed, &self->lock, renews_ns - now_ns);
     } else {
         uv_cond_wait(&self->changed, &self->lock);
     }
@@ -154,19 +168,17 @@ static void work(void *user)
         const uint64_t now_ns = uv_hrtime();
         job *taken = schedule_take(&self->schedule, now_ns);
         if (taken) {
-            take_turn(me, taken, now_ns);
-        } else if (me->unreported_since_ns) {
-            uv_mutex_unlock(&self->lock);
-            report_turns(me);
-            uv_mutex_lock(&self->lock);
+            worker_take_turn(me, taken, now_ns);
+        } else if (worker_tidy_up(me, now_ns)) {
+            continue;
         } else if (me->calls_answered != self->calls_for_help) {
             me->calls_answered = self->calls_for_help;
             self->call_unanswered = false;
-            uv_mutex_unlock(&self->lock);
+            become_busy(me, now_ns, 0);
             help(self);
-            uv_mutex_lock(&self->lock);
+            become_free(me);
         } else {
-            sleep_until_needed(self, now_ns);
+            sleep_until_needed(me, now_ns);
         }
     }
     uv_mutex_unlock(&self->lock);
@@ -177,16 +189,17 @@ static void work(void *user)
 static pool *allocate_pool(const pool_settings *settings)
 {
     const size_t workers_size = ((size_t)settings->workers + 1) * sizeof(worker);
-    pool *self = calloc(1, sizeof *self);
+    pool *self = aligned_alloc(_Alignof(pool), sizeof *self);
     worker *workers = aligned_alloc(_Alignof(worker), workers_size);
+    if (self)
+        memset(self, 0, sizeof *self);
     if (self && workers && uv_mutex_init(&self->lock) == 0) {
         if (uv_cond_init(&self->changed) == 0) {
             self->settings = *settings;
             self->workers = memset(workers, 0, workers_size);
             self->alarm_ns = JOB_WHEN_WOKEN;
             self->next_due_ns = JOB_WHEN_WOKEN;
-            for (uint32_t i = 0; i <= settings->workers; i++)
-                workers[i].pool = self;
+            workers[settings->workers].pool = self;
             return self;
         }
         uv_mutex_destroy(&self->lock);
@@ -196,19 +209,18 @@ static pool *allocate_pool(const pool_settings *settings)
     return NULL;
 }
 
-static bool start_worker(pool *self, worker *started, orr_error *error)
+bool worker_start(pool *self, worker *started, uv_thread_cb life, orr_task_runner runner,
+                  orr_error *error)
 {
-    orr_workspace_def def = orr_default_workspace();
-    def.simd = self->settings.simd;
-    if (self->settings.workers > 1)
-        def.task_runner = (orr_task_runner){parallel_for, started};
-    if (orr_workspace_create(&def, &started->workspace, error) != ORR_OK)
+    started->pool = self;
+    if (!scratch_space_open(&started->scratch, self->settings.simd, runner,
+                            self->settings.max_scratch_bytes, error))
         return false;
-    const int status = uv_thread_create(&started->thread, work, started);
+    const int status = uv_thread_create(&started->thread, life, started);
     if (status != 0) {
         snprintf(error->message, sizeof error->message, "cannot start a worker thread: %s",
                  uv_strerror(status));
-        orr_workspace_destroy(started->workspace);
+        scratch_space_close(&started->scratch);
     }
     return status == 0;
 }
@@ -216,12 +228,15 @@ static bool start_worker(pool *self, worker *started, orr_error *error)
 pool *pool_create(const pool_settings *settings, orr_error *error)
 {
     pool *self = allocate_pool(settings);
-    if (!self) {
+    if (!self || !relief_open(self)) {
         snprintf(error->message, sizeof error->message, "out of memory");
+        pool_destroy(self);
         return NULL;
     }
     for (; self->started < settings->workers; self->started++) {
-        if (!start_worker(self, &self->workers[self->started], error)) {
+        worker *next = &self->workers[self->started];
+        const orr_task_runner runner = {settings->workers > 1 ? parallel_for : NULL, next};
+        if (!worker_start(self, next, work, runner, error)) {
             pool_destroy(self);
             return NULL;
         }
@@ -239,8 +254,9 @@ void pool_destroy(pool *self)
     uv_mutex_unlock(&self->lock);
     for (uint32_t i = 0; i < self->started; i++) {
         uv_thread_join(&self->workers[i].thread);
-        orr_workspace_destroy(self->workers[i].workspace);
+        scratch_space_close(&self->workers[i].scratch);
     }
+    relief_close(self);
     schedule_release(&self->schedule);
     uv_cond_destroy(&self->changed);
     uv_mutex_destroy(&self->lock);
@@ -252,7 +268,8 @@ bool pool_add_job(pool *self, job *added)
 {
     uv_mutex_lock(&self->lock);
     const bool ok = schedule_add(&self->schedule, added, uv_hrtime());
-    announce_next_job(self);
+    pool_announce_next_job(self);
+    relief_post_watcher(self);
     uv_mutex_unlock(&self->lock);
     return ok;
 }
@@ -261,7 +278,7 @@ void pool_wake(pool *self, job *woken)
 {
     uv_mutex_lock(&self->lock);
     schedule_wake(&self->schedule, woken, uv_hrtime());
-    announce_next_job(self);
+    pool_announce_next_job(self);
     uv_mutex_unlock(&self->lock);
 }
 

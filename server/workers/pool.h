@@ -1,4 +1,5 @@
-// Worker threads that run jobs on time and, when they have none, help with large steps.
+// Worker threads that run jobs on time and, when they have none, help with large steps. While
+// long turns hold the workers, relief threads take the short ones.
 //
 // To step one system on N threads, make a pool of N - 1 workers, add no job, and give the calling
 // thread's workspace `pool_task_runner`.
@@ -17,6 +18,8 @@ typedef struct pool_settings {
     /// deadline: the moment to wake whoever takes their output. May be null.
     void (*on_turns_ended)(void *user);
     void *user;
+    /// What one step may need of scratch memory, or 0 for any amount.
+    size_t max_scratch_bytes;
 } pool_settings;
 
 /// Returns null, with the cause in `error`.

@@ -6,6 +6,8 @@
 /// Each turn takes this fraction off the peak, so that a long step is remembered across the short
 /// turns that commands cause between steps.
 #define PEAK_DECAY 32
+/// A turn is of another order of length than those that are this many times as long.
+#define LENGTH_RATIO 4
 
 typedef struct job_entry {
     uint64_t time_ns;
@@ -104,20 +106,56 @@ void schedule_wake(schedule *self, job *woken, uint64_t now_ns)
         wait_until(self, pull(&self->waiting, woken->heap_index), now_ns);
 }
 
-job *schedule_take(schedule *self, uint64_t now_ns)
+/// The first such job at or below `index`, or SIZE_MAX. It looks only below the longer ones.
+static size_t find_within(const job_heap *heap, size_t index, uint64_t longest_ns)
+{
+    if (index >= heap->count)
+        return SIZE_MAX;
+    if (heap->entries[index].job->peak_turn_ns <= longest_ns)
+        return index;
+    const size_t left = find_within(heap, 2 * index + 1, longest_ns);
+    const size_t right = find_within(heap, 2 * index + 2, longest_ns);
+    if (left == SIZE_MAX || right == SIZE_MAX)
+        return left == SIZE_MAX ? right : left;
+    return precedes(&heap->entries[left], &heap->entries[right]) ? left : right;
+}
+
+job *schedule_take_within(schedule *self, uint64_t now_ns, uint64_t longest_ns)
 {
     while (self->waiting.count > 0 && self->waiting.entries[0].time_ns <= now_ns) {
         job *due = pull(&self->waiting, 0);
         due->state = JOB_READY;
         push(self, &self->ready, due, later(due->due_ns, due->yield_until_ns));
     }
-    if (self->ready.count == 0)
+    const size_t first = find_within(&self->ready, 0, longest_ns);
+    if (first == SIZE_MAX)
         return NULL;
-    job *taken = pull(&self->ready, 0);
+    job *taken = pull(&self->ready, first);
     taken->state = JOB_RUNNING;
     taken->woken = false;
     taken->started_ns = now_ns;
     return taken;
+}
+
+job *schedule_take(schedule *self, uint64_t now_ns)
+{
+    return schedule_take_within(self, now_ns, UINT64_MAX);
+}
+
+static int compare_lengths(const void *a, const void *b)
+{
+    const uint64_t a_ns = *(const uint64_t *)a;
+    const uint64_t b_ns = *(const uint64_t *)b;
+    return (a_ns > b_ns) - (a_ns < b_ns);
+}
+
+uint64_t schedule_longest_extra_turn_ns(uint64_t *lengths_ns, size_t count, uint32_t workers)
+{
+    if (count < workers || workers == 0)
+        return 0;
+    qsort(lengths_ns, count, sizeof *lengths_ns, compare_lengths);
+    const uint64_t last_ns = lengths_ns[workers - 1];
+    return last_ns > LONG_TURN_NS ? last_ns / LENGTH_RATIO : 0;
 }
 
 void schedule_finish(schedule *self, job *finished, uint64_t due_ns, uint64_t now_ns)
@@ -136,7 +174,10 @@ void schedule_finish(schedule *self, job *finished, uint64_t due_ns, uint64_t no
 
 uint64_t schedule_next_due_ns(const schedule *self)
 {
-    if (self->ready.count > 0)
-        return 0;
+    return self->ready.count > 0 ? 0 : schedule_next_to_come_ns(self);
+}
+
+uint64_t schedule_next_to_come_ns(const schedule *self)
+{
     return self->waiting.count > 0 ? self->waiting.entries[0].time_ns : JOB_WHEN_WOKEN;
 }

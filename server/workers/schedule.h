@@ -12,6 +12,8 @@
 #define JOB_WHEN_WOKEN UINT64_MAX
 /// As a due time: never again.
 #define JOB_DONE (UINT64_MAX - 1)
+/// A turn of more than this may have shorter ones run beside it, on threads beyond the workers.
+#define LONG_TURN_NS UINT64_C(10000000)
 
 typedef enum job_state {
     JOB_UNSCHEDULED,
@@ -58,10 +60,21 @@ void schedule_wake(schedule *self, job *woken, uint64_t now_ns);
 /// Returns the job to run now, or null. It is not handed out again until `schedule_finish`.
 job *schedule_take(schedule *self, uint64_t now_ns);
 
+/// The same, among the jobs whose recent turns took at most `longest_ns`.
+job *schedule_take_within(schedule *self, uint64_t now_ns, uint64_t longest_ns);
+
+/// Given the turns that are under way, the longest that may start on an extra thread, or 0 if none
+/// may. One may if fewer than `workers` of them are short or of its own order of length. So rooms
+/// that are alike share the workers, and none waits long for a far slower one. Sorts `lengths_ns`.
+uint64_t schedule_longest_extra_turn_ns(uint64_t *lengths_ns, size_t count, uint32_t workers);
+
 /// Ends a turn. `due_ns` is what `run` returned.
 void schedule_finish(schedule *self, job *finished, uint64_t due_ns, uint64_t now_ns);
 
 /// The first time at which `schedule_take` gives a job, or JOB_WHEN_WOKEN.
 uint64_t schedule_next_due_ns(const schedule *self);
+
+/// The same, less the jobs that were already due at the last take.
+uint64_t schedule_next_to_come_ns(const schedule *self);
 
 #endif

@@ -163,7 +163,8 @@ static void jobs_run_when_due_and_their_output_is_reported(void **state)
 {
     (void)state;
     atomic_uint reports = 0;
-    pool *workers = make_pool((pool_settings){4, ORR_SIMD_AUTO, count_report, &reports});
+    pool *workers =
+        make_pool((pool_settings){.workers = 4, .on_turns_ended = count_report, .user = &reports});
     periodic_job jobs[30] = {0};
     for (size_t i = 0; i < 30; i++) {
         jobs[i].counts.job = (job){.run = tick_twenty_times, .retire = count_retirement};
@@ -178,6 +179,29 @@ static void jobs_run_when_due_and_their_output_is_reported(void **state)
     pool_destroy(workers);
 }
 
+static void short_jobs_go_on_while_endless_turns_hold_more_than_every_worker(void **state)
+{
+    (void)state;
+    for (uint32_t count = 1; count <= 2; count++) {
+        pool *workers = make_pool((pool_settings){.workers = count});
+        counting_job endless[5] = {0};
+        for (size_t i = 0; i < 5; i++) {
+            endless[i].job = (job){.run = hold_the_worker, .retire = count_retirement};
+            assert_true(pool_add_job(workers, &endless[i].job));
+            await_count(&endless[i].turns, 1);
+        }
+        periodic_job light = {.counts.job = {.run = tick_twenty_times, .retire = count_retirement}};
+        assert_true(pool_add_job(workers, &light.counts.job));
+        await_count(&light.counts.retirements, 1);
+        assert_int_equal(light.early_turns, 0);
+        for (size_t i = 0; i < 5; i++)
+            endless[i].may_end = 1;
+        pool_destroy(workers);
+        for (size_t i = 0; i < 5; i++)
+            assert_int_equal(endless[i].retirements, 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +210,7 @@ int main(void)
         cmocka_unit_test(a_long_turn_does_not_keep_another_job_from_an_idle_worker),
         cmocka_unit_test(an_idle_worker_helps_and_leaves_as_soon_as_a_job_is_due),
         cmocka_unit_test(jobs_run_when_due_and_their_output_is_reported),
+        cmocka_unit_test(short_jobs_go_on_while_endless_turns_hold_more_than_every_worker),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,6 +80,53 @@ static void jobs_that_are_always_late_share_a_worker_by_time_and_not_by_turns(vo
     schedule_release(&plan);
 }
 
+static void an_extra_thread_takes_the_earliest_of_the_jobs_that_are_short_enough(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = 200
+    };
+    static job jobs[COUNT];
+    schedule plan = {0};
+    uint64_t seed = 5;
+    size_t short_count = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        add_due_at(&plan, &jobs[i], 1 + random_below(&seed, 1000));
+        jobs[i].peak_turn_ns = random_below(&seed, 100);
+        short_count += jobs[i].peak_turn_ns <= 30;
+    }
+    uint64_t last_ns = 0;
+    for (job *taken; (taken = schedule_take_within(&plan, 1000, 30)) != NULL; short_count--) {
+        assert_in_range(taken->peak_turn_ns, 0, 30);
+        assert_in_range(taken->due_ns, last_ns, 1000);
+        last_ns = taken->due_ns;
+    }
+    assert_int_equal(short_count, 0);
+    assert_non_null(schedule_take(&plan, 1000));
+    schedule_release(&plan);
+}
+
+static void a_turn_starts_beside_the_workers_only_if_theirs_are_far_longer(void **state)
+{
+    (void)state;
+    static const struct {
+        uint32_t workers, count;
+        uint64_t lengths_ms[3], longest_ms;
+    } cases[] = {
+        {2, 1, {900}, 0},      {1, 1, {10}, 0},           {1, 1, {12}, 3},
+        {1, 2, {900, 1}, 0},   {2, 2, {900, 1}, 225},     {2, 3, {1, 900, 1}, 0},
+        {1, 2, {900, 40}, 10}, {2, 3, {900, 40, 80}, 20},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        uint64_t lengths_ns[3];
+        for (size_t k = 0; k < 3; k++)
+            lengths_ns[k] = cases[i].lengths_ms[k] * NS_PER_MS;
+        assert_int_equal(
+            schedule_longest_extra_turn_ns(lengths_ns, cases[i].count, cases[i].workers),
+            cases[i].longest_ms * NS_PER_MS);
+    }
+}
+
 static void a_tick_is_due_exactly_when_the_clock_first_shows_it(void **state)
 {
     (void)state;
@@ -132,6 +179,8 @@ int main(void)
         cmocka_unit_test(jobs_come_out_in_order_of_deadline_and_never_early),
         cmocka_unit_test(a_job_woken_during_its_turn_gets_another_but_never_two_at_once),
         cmocka_unit_test(jobs_that_are_always_late_share_a_worker_by_time_and_not_by_turns),
+        cmocka_unit_test(an_extra_thread_takes_the_earliest_of_the_jobs_that_are_short_enough),
+        cmocka_unit_test(a_turn_starts_beside_the_workers_only_if_theirs_are_far_longer),
         cmocka_unit_test(a_tick_is_due_exactly_when_the_clock_first_shows_it),
         cmocka_unit_test(rooms_made_at_one_moment_are_spread_evenly_over_the_period),
         cmocka_unit_test(a_room_catches_up_on_a_quarter_of_a_second_and_no_more),
