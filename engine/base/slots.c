@@ -17,6 +17,7 @@ uint32_t slots_take(slot_pool *pool)
     slot_entry *entry = &pool->entries.items[slot];
     if (pool->first_free) {
         pool->first_free = entry->next_free;
+        pool->free_count--;
     } else {
         pool->entries.count = slot + 1;
     }
@@ -33,14 +34,16 @@ void slots_give(slot_pool *pool, uint32_t slot)
     if (++entry->generation != 0) {
         entry->next_free = pool->first_free;
         pool->first_free = slot;
+        pool->free_count++;
     }
 }
 
-static bool free_list_is_sound(const slot_pool *pool)
+// Returns false if the list is not sound.
+static bool count_free_slots(slot_pool *pool)
 {
-    uint32_t length = 0;
+    pool->free_count = 0;
     for (uint32_t slot = pool->first_free; slot; slot = pool->entries.items[slot].next_free) {
-        if (slots_in_use(pool, slot) || ++length > pool->entries.count) {
+        if (slots_in_use(pool, slot) || ++pool->free_count > pool->entries.count) {
             return false;
         }
     }
@@ -66,6 +69,6 @@ void slots_archive(slot_pool *pool, memory *from, archive *file)
         }
     }
     if (archive_reading(file)) {
-        archive_require(file, free_list_is_sound(pool));
+        archive_require(file, count_free_slots(pool));
     }
 }

@@ -13,14 +13,15 @@ typedef struct slot_entry {
 /// Slot 0 is never given out, so that 0 can mean "none". All zeros is an empty pool.
 typedef struct slot_pool {
     ARRAY(slot_entry) entries;
-    uint32_t first_free;
+    uint32_t first_free, free_count;
     uint32_t used;
 } slot_pool;
 
-/// One past the highest slot that there is after `more` further takes, at most.
+/// One past the highest slot that there is after `more` further takes.
 static inline size_t slots_end_after(const slot_pool *pool, size_t more)
 {
-    return (pool->entries.count ? pool->entries.count : 1) + more;
+    const size_t fresh = more > pool->free_count ? more - pool->free_count : 0;
+    return (pool->entries.count ? pool->entries.count : 1) + fresh;
 }
 
 static inline bool slots_in_use(const slot_pool *pool, uint32_t slot)
