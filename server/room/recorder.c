@@ -23,7 +23,8 @@
 #define PIECE_NS 20000
 #define JOURNAL_NS_PER_BYTE 50
 /// A step's measured time counts too, but only up to this many times the estimate, since it
-/// includes the audience and other threads' time.
+/// includes the audience and other threads' time. The step of a crowd is far slower than its bodies
+/// suggest, so at least one part in this many always counts.
 #define MOST_MEASURED_PER_ESTIMATE 8
 /// 2^64 over the golden ratio: its multiples spread evenly, however many rooms there are.
 #define GOLDEN_STEP UINT64_C(0x9e3779b97f4a7c15)
@@ -51,9 +52,9 @@ void recorder_note_step(room *self, bool has_changed)
     journal_add_step(&tape->journal, world_tick(self->world) - 1, world_motion_digest(self->world));
     const uint64_t estimate_ns =
         STEP_NS + (uint64_t)STEP_NS_PER_AWAKE_BODY * world_describe(self->world).awake_bodies;
-    tape->redo_ns += self->mean_step_ns > estimate_ns
-                         ? room_min(self->mean_step_ns, MOST_MEASURED_PER_ESTIMATE * estimate_ns)
-                         : estimate_ns;
+    const uint64_t trusted_ns = room_max(MOST_MEASURED_PER_ESTIMATE * estimate_ns,
+                                         self->mean_step_ns / MOST_MEASURED_PER_ESTIMATE);
+    tape->redo_ns += room_max(estimate_ns, room_min(self->mean_step_ns, trusted_ns));
 }
 
 void recorder_note_hooks_done(room *self)

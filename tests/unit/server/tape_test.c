@@ -152,6 +152,19 @@ static void busy_rooms_write_checkpoints_every_few_seconds_and_not_together(void
     }
 }
 
+static void a_room_whose_steps_take_a_second_leaves_recovery_few_to_redo(void **state)
+{
+    (void)state;
+    taped_room *taped = taped_open(taped_scene(JSON({DRIFTING})), persistent);
+    taped->turn_ns = NS_PER_S;
+    taped_run_for(taped, NS_PER_S / 2);
+    while (world_tick(taped->world) < 20)
+        taped_run_for(taped, NS_PER_S);
+    assert_in_range(memory_tape_last(taped->tape, PIECE_CHECKPOINT, 0)->first_tick,
+                    world_tick(taped->world) - 2, world_tick(taped->world));
+    taped_close(taped);
+}
+
 static void a_geometry_goes_on_the_tape_once(void **state)
 {
     (void)state;
@@ -546,6 +559,7 @@ int main(void)
         WORLD_TEST(steps_that_nobody_waits_for_are_sent_once_a_second),
         WORLD_TEST(a_parked_room_takes_no_turn_and_writes_nothing),
         WORLD_TEST(busy_rooms_write_checkpoints_every_few_seconds_and_not_together),
+        WORLD_TEST(a_room_whose_steps_take_a_second_leaves_recovery_few_to_redo),
         WORLD_TEST(a_geometry_goes_on_the_tape_once),
         WORLD_TEST(a_scene_that_needs_storage_is_refused_without_it),
         WORLD_TEST(a_recording_is_a_tape_of_its_own),

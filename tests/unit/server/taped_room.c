@@ -92,6 +92,7 @@ static void take_turn(taped_room *self)
 {
     mail_queue outbox = STAILQ_HEAD_INITIALIZER(outbox);
     room_take_turn(self->room, &self->inbox, the.workspace, self->now_ns, &outbox);
+    self->now_ns += self->turn_ns;
     self->due_ns = room_end_turn(self->room, self->now_ns);
     self->turns++;
     if (take_mail(self, &outbox, true) && self->on_stored)

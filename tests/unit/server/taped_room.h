@@ -46,6 +46,8 @@ typedef struct taped_room {
     world *world;
     room_settings settings;
     uint64_t now_ns, due_ns, turns;
+    /// How long each turn takes.
+    uint64_t turn_ns;
     mail_queue inbox;
     guest guests[GUESTS];
 
