@@ -128,6 +128,29 @@ terrains_beside_others() {
     cat "$scratch/load.txt"
 }
 
+# print_crowd COUNT SYSTEM GEOMETRY: a scene of that many bodies at one point.
+print_crowd() {
+    printf '{"system": "%s", "bodies": [' "$2"
+    printf "{\"mass\": 1, \"shapes\": [{\"$3\": {\"radius\": 0.5}}]},%.0s" $(seq "$1")
+    printf ']}\n'
+}
+
+crowds_beside_others() {
+    "$bin/orrery" --server "$server_address" load --rooms 10 --bodies 64 --clients 10 --rate 60 \
+        --seconds 15 >"$scratch/load.txt" &
+    load_pid=$!
+    await_room 65
+    heading "10 rooms on one worker, beside four with 1,000 to 65,000 bodies at one point"
+    print_crowd 1000 rigid sphere | orrery create crowd-1 -
+    print_crowd 65000 rigid sphere | orrery create crowd-2 -
+    print_crowd 3000 particles sphere | orrery create crowd-3 -
+    print_crowd 10000 planar circle | orrery create crowd-4 -
+    wait "$load_pid"
+    load_pid=""
+    cat "$scratch/load.txt"
+    grep -E 'crowd-.*(overloaded|failed)' "$scratch/server.log"
+}
+
 start_server "$bin/orrery-server" "$scratch"
 
 heading "1,000 pings on a connection that streams 64 bodies at 30 Hz"
@@ -142,4 +165,8 @@ stop_server
 
 ORRERY_THREADS=1 start_server "$bin/orrery-server" "$scratch"
 terrains_beside_others
+stop_server
+
+ORRERY_THREADS=1 start_server "$bin/orrery-server" "$scratch"
+crowds_beside_others
 stop_server

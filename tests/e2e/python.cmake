@@ -1,4 +1,4 @@
-# Each clients/python/tests/test_TOPIC.py is the test python_TOPIC, run by unittest.
+# Each test_TOPIC.py in clients/python/tests and limits/ is the test python_TOPIC, run by unittest.
 
 # The first python3 on the PATH may be one that does not see the system's packages. If none has
 # protobuf, the tests are added all the same, and fail for want of it.
@@ -27,11 +27,14 @@ add_custom_command(OUTPUT "${package}/stamp"
   VERBATIM)
 add_custom_target(orrery_python ALL DEPENDS "${package}/stamp")
 
-set(folder "${PROJECT_SOURCE_DIR}/clients/python/tests")
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/test_*.py")
-foreach(script IN LISTS scripts)
-  string(REGEX REPLACE "^test_(.*)\\.py$" "python_\\1" name "${script}")
-  add_test(NAME ${name} COMMAND ${python} -B -m unittest -v ${script} WORKING_DIRECTORY "${folder}")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};PYTHONPATH=${package}"
-    LABELS python TIMEOUT 300)
+set(harness "${PROJECT_SOURCE_DIR}/clients/python/tests")
+foreach(folder "${harness}" "${CMAKE_CURRENT_SOURCE_DIR}/limits")
+  file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/test_*.py")
+  foreach(script IN LISTS scripts)
+    string(REGEX REPLACE "^test_(.*)\\.py$" "python_\\1" name "${script}")
+    add_test(NAME ${name} COMMAND ${python} -B -m unittest -v ${script}
+      WORKING_DIRECTORY "${folder}")
+    set_tests_properties(${name} PROPERTIES LABELS python TIMEOUT 300
+      ENVIRONMENT "${environment};PYTHONPATH=${package}:${harness}")
+  endforeach()
 endforeach()

@@ -34,8 +34,8 @@ def environment() -> dict[str, str]:
 
 
 @contextmanager
-def serving(*flags: str | Path) -> Iterator[str]:
-    """Gives the server's address. An unclean exit, as after a sanitizer's finding, fails."""
+def running(*flags: str | Path) -> Iterator[tuple[subprocess.Popen[str], str]]:
+    """Gives the server and its address. An unclean exit, as after a sanitizer's finding, fails."""
     command = [program("SERVER"), "--port", "0", *flags]
     with (
         tempfile.TemporaryFile("w+") as log,
@@ -45,12 +45,18 @@ def serving(*flags: str | Path) -> Iterator[str]:
     ):
         try:
             assert server.stdout
-            yield server.stdout.readline().removeprefix("listening on ").strip()
+            yield server, server.stdout.readline().removeprefix("listening on ").strip()
         finally:
             server.terminate()
             status = server.wait(PATIENCE_S)
             log.seek(0)
             assert status == 0, f"orrery-server ended with {status}:\n{log.read()}"
+
+
+@contextmanager
+def serving(*flags: str | Path) -> Iterator[str]:
+    with running(*flags) as (_, address):
+        yield address
 
 
 def until(room: orrery.Room, is_done: Callable[[orrery.Update], object]) -> orrery.Update:

@@ -12,7 +12,9 @@
 void input_decode(wire_bytes bytes, const server_limits *limits, received *message)
 {
     size_t limit_bytes = MIN_DECODED_BYTES + DECODED_BYTES_PER_BYTE * bytes.size;
-    if (bytes.size > limits->max_message_bytes && limit_bytes > limits->world.max_memory_bytes)
+    const bool is_held_to_a_room =
+        bytes.size > limits->max_message_bytes && limit_bytes > limits->world.max_memory_bytes;
+    if (is_held_to_a_room)
         limit_bytes = limits->world.max_memory_bytes;
     ProtobufCMessage *decoded = NULL;
     message->size = bytes.size;
@@ -20,6 +22,11 @@ void input_decode(wire_bytes bytes, const server_limits *limits, received *messa
     message->verdict = wire_decode(&orrery__v1__client_message__descriptor, bytes, WIRE_STRICT,
                                    &message->arena, &decoded, &message->error);
     message->message = (const Orrery__V1__ClientMessage *)decoded;
+    if (is_held_to_a_room && message->arena.exhausted)
+        wire_fail(&message->error, WIRE_CODE(LIMIT),
+                  "a scene of %zu bytes needs more than the limit of %zu bytes to decode "
+                  "(--max-room-bytes)",
+                  bytes.size, limit_bytes);
 }
 
 void input_handle(connection *self, wire_bytes bytes)
