@@ -162,7 +162,7 @@ void flags_print_help(FILE *out)
 {
     fputs("Usage: orrery-server [FLAG]...\n"
           "       orrery-server relay --origin HOST:PORT [FLAG]...\n"
-          "       orrery-server simulate SCENE --ticks N [--every K] [--threads N]\n"
+          "       orrery-server simulate SCENE --ticks N [--every K] [--events]\n"
           "       orrery-server recordings --data DIR\n"
           "       orrery-server export --data DIR ID FILE\n"
           "       orrery-server import --data DIR FILE\n"

@@ -1,6 +1,7 @@
 // The commands, and the help that teaches them.
 #include "commands.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "flags.h"
@@ -93,8 +94,8 @@ const command commands[] = {
     {"motor", "ROOM JOINT SPEED", "drive a hinge or a slider",
      "SPEED is in radians or metres a second; at 0 the motor is a brake. Its strength stays as it\n"
      "is unless --max-force is given, and a new motor's has no limit.\n\n"
-     "  orrery motor yard door 2 --max-force 50\n"
-     "  orrery motor yard door 0 --max-force 0               let it swing\n",
+     "  orrery motor level door-hinge 2 --max-force 50\n"
+     "  orrery motor level door-hinge 0 --max-force 0        let it swing\n",
      TAKES(3), FLAG_BIT(FLAG_MAX_FORCE), run_motor},
     {"command", "ROOM JSON", "send any command, and print the id of what it adds",
      "JSON is an entry of a scene's timeline; with no tick it applies at once. It has one of:\n"
@@ -104,7 +105,7 @@ const command commands[] = {
      "  orrery command yard '{\"add_joint\": {\"name\": \"door\", \"a\": \"crate\",\n"
      "                        \"hinge\": {\"anchor\": [0, 0, 0], \"axis\": [0, 1, 0]}}}'\n"
      "  orrery command yard '{\"set_body\": {\"body\": \"ball\", \"contact_events\": true}}'\n"
-     "  orrery command level '{\"move_to\": {\"body\": \"lift\", \"position\": [0, 3, 0],\n"
+     "  orrery command level '{\"move_to\": {\"body\": \"turntable\", \"position\": [0, 3, 0],\n"
      "                         \"duration\": 2}}'\n"
      "  orrery command eggs '{\"set_shape\": {\"body\": \"egg-1\",\n"
      "                        \"to\": {\"ellipsoid\": {\"radii\": [0.5, 0.3, 0.3]}}}}'\n"
@@ -151,7 +152,7 @@ const command commands[] = {
     {"joint", "ROOM JOINT", "show how a joint stands, and its load",
      "Its position is a hinge's angle, a slider's travel or a rod's length. The offset and angles\n"
      "are of its frame on a in its frame on b; the force and torque are on a, in world space.\n\n"
-     "  orrery joint yard door\n",
+     "  orrery joint level door-hinge\n",
      TAKES(2), FLAG_BIT(FLAG_JSON), run_joint},
     {"pause", "ROOM", "stop a room's clock, and print its tick",
      "Commands still apply, and show at once.\n\n  orrery pause yard\n", TAKES(1), 0, run_pause},
@@ -161,7 +162,7 @@ const command commands[] = {
      "  orrery pause yard && orrery step yard --count 60\n",
      TAKES(1), FLAG_BIT(FLAG_COUNT), run_step},
     {"record", "ROOM", "start or end a recording, and print its id",
-     "The server needs --data. To start one that is already being made is no error.\n\n"
+     "The server needs --data or --redis. To start one that is being made is no error.\n\n"
      "  id=$(orrery record yard)\n"
      "  orrery record yard --stop\n",
      TAKES(1), FLAG_BIT(FLAG_STOP), run_record},
@@ -273,7 +274,8 @@ void print_help(const command *topic)
         print_overview();
         return;
     }
-    printf("Usage: orrery %s %s%s[FLAGS]\n\nTo %s.\n\n%s", topic->name, topic->operands,
-           *topic->operands ? " " : "", topic->summary, topic->details);
+    printf("Usage: orrery %s %s%s[FLAGS]\n\n%c%s.\n\n%s", topic->name, topic->operands,
+           *topic->operands ? " " : "", toupper(*topic->summary), topic->summary + 1,
+           topic->details);
     print_flags(topic->flags | FLAG_BIT(FLAG_SERVER) | FLAG_BIT(FLAG_TOKEN) | FLAG_BIT(FLAG_USER));
 }

@@ -176,7 +176,7 @@ static inline orr_body_def orr_default_body(void)
 /// Adds a body, awake. `body` may be null.
 ORR_API orr_status orr_body_enter(orr_system *system, const orr_body_def *def, orr_body_id *body);
 
-/// Removes a body with its joints, and wakes whatever touched it.
+/// Removes a body with the joints and forces that name it, and wakes whatever touched it.
 ORR_API orr_status orr_body_leave(orr_system *system, orr_body_id body);
 
 /// Replaces a body's shapes, as to resize one or change its surface. `mass` is as in the body's

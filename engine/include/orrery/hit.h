@@ -1,4 +1,4 @@
-// Hits: the points of contact that a step resolves.
+// Hits: the points of contact that a step resolves. What a ray or a cast hits is in query.h.
 #ifndef ORRERY_HIT_H
 #define ORRERY_HIT_H
 

@@ -66,9 +66,9 @@ typedef struct orr_joint_def {
     orr_joint_kind kind;
     /// A null `b` is the world. At least one of the two is dynamic.
     orr_body_id a, b;
-    /// Where it holds `b`. A ball or a hinge has no default. That of a rod or cable is the centre
-    /// of `b`, the only place where a particle can be tied; of a fixed joint, half way between the
-    /// centres; of a slider or a six_dof, the centre of `a`.
+    /// Where it holds `b`. A ball or a hinge starts with the origin, and refuses ORR_AUTO. The
+    /// default of a rod or cable is the centre of `b`, the only place where a particle can be tied;
+    /// of a fixed joint, half way between the centres; of a slider or a six_dof, the centre of `a`.
     orr_vec3 anchor;
     /// Whether the two bodies still collide with each other. By default only a cable's do. Outside
     /// a rigid system, those that overlap when a rod or cable enters, as beads may, never do.

@@ -86,7 +86,8 @@ ORR_API orr_status orr_system_generate_hits(orr_system *system, orr_workspace *w
 /// Stage 3: applies the built-in forces, resolves hits and joints, and moves the bodies.
 ORR_API orr_status orr_system_advance(orr_system *system, orr_workspace *workspace);
 
-/// Stage 4: removes bodies that left the bounds, and puts islands to sleep.
+/// Stage 4: reports contacts and sensors, removes bodies that left the bounds, and puts islands to
+/// sleep.
 ORR_API orr_status orr_system_finish(orr_system *system, orr_workspace *workspace);
 
 /// True if a step would change nothing, the hash included, so that steps may be skipped.
@@ -99,7 +100,7 @@ ORR_API size_t orr_system_awake_bodies(const orr_system *system, orr_body_id *bo
 
 typedef enum orr_body_event_kind {
     ORR_BODY_FELL_ASLEEP = 1,
-    ORR_BODY_LEFT_BOUNDS = 2, ///< The body and its joints are gone; its id is stale.
+    ORR_BODY_LEFT_BOUNDS = 2, ///< It is gone, as after `orr_body_leave`; its id is stale.
 } orr_body_event_kind;
 
 typedef struct orr_body_event {
@@ -108,7 +109,8 @@ typedef struct orr_body_event {
     uint64_t user_data;
 } orr_body_event;
 
-/// The last step's events, in a deterministic order. Valid until the system next changes.
+/// The last step's body events, in a deterministic order; event.h has those between shapes. Valid
+/// until the system next changes.
 ORR_API const orr_body_event *orr_system_body_events(const orr_system *system, size_t *count);
 
 typedef enum orr_counter {

@@ -13,7 +13,7 @@ typedef enum orr_client_status {
     ORR_CLIENT_INVALID = 3,      ///< A bad value.
     ORR_CLIENT_LIMIT = 4,        ///< Over a limit, which the message names, or out of memory.
     ORR_CLIENT_RATE_LIMITED = 5, ///< The same request may succeed later.
-    ORR_CLIENT_FORBIDDEN = 6,    ///< The client's role does not allow it.
+    ORR_CLIENT_FORBIDDEN = 6,    ///< The client's role or token does not allow it.
     ORR_CLIENT_WRONG_STATE = 7,  ///< Such as a command before a join.
     ORR_CLIENT_NAME_TAKEN = 8,
     ORR_CLIENT_NO_SUCH_ROOM = 9,
@@ -62,7 +62,8 @@ typedef enum orr_client_event_kind {
     ORR_CLIENT_EVENT_DISCONNECTED = 7,
     /// `shape` of `body` has a new geometry or pose, in the snapshot whose own event follows.
     ORR_CLIENT_EVENT_SHAPE_CHANGED = 8,
-    /// `body` has a new colour or tag, in the snapshot whose own event follows.
+    /// `body` has a new `colour`, `tag`, `owner` or `shared`, in the snapshot whose own event
+    /// follows.
     ORR_CLIENT_EVENT_BODY_CHANGED = 9,
 
     // These come if the join asked for events, each with its `incident`. They are in the order in

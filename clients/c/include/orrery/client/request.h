@@ -187,13 +187,15 @@ ORR_CLIENT_API uint64_t orr_client_get_ground(orr_client *client, orr_client_ref
 /// The reply has the joint's `id` and its `joint_state`.
 ORR_CLIENT_API uint64_t orr_client_get_joint(orr_client *client, orr_client_ref joint);
 
-// The rest is for a player or an admin in a room.
+// The joined room's clock. These need an admin's rights.
 
 ORR_CLIENT_API uint64_t orr_client_pause(orr_client *client);
 ORR_CLIENT_API uint64_t orr_client_resume(orr_client *client);
 
 /// Advances a paused room by one tick.
 ORR_CLIENT_API uint64_t orr_client_step(orr_client *client);
+
+// Commands, for a player or an admin in a room.
 
 /// Aims the next command, and only that, at a tick. If the tick has passed it applies at once.
 ORR_CLIENT_API void orr_client_aim_next(orr_client *client, uint64_t tick);
