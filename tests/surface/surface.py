@@ -72,7 +72,8 @@ def flags(program: str) -> Iterator[tuple[str, str]]:
         else []
     )
     for verb in ["", *verbs]:
-        for flag in re.findall(r"--[a-z][a-z-]+", run(program, verb, "--help") if verb else text):
+        explained = run(program, verb, "--help") if verb else text
+        for flag in re.findall(r"^  (?:-h, )?(--[a-z-]+)", explained, re.MULTILINE):
             yield " ".join(filter(None, ["flag", Path(program).name, verb, flag])), "taken"
 
 
