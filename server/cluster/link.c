@@ -1,69 +1,18 @@
-// Finds Redis, logs in, matches replies to commands, and starts again after any failure.
+// Matches Redis's replies to commands, and gives up on a connection that fails or falls silent.
 //
 // hiredis reads the protocol, and libuv has the socket. hiredis's own adapter for libuv drops a
 // socket's errors, and its connecting looks names up on the calling thread.
-#include "cluster/link.h"
-
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/queue.h>
 
-/// The timeout is counted in ticks of a timer, so that a pause of this process is only one.
-#define TICKS_PER_TIMEOUT 4
+#include "cluster/link_state.h"
+
 #define MIN_BACKOFF_MS 10
 #define MAX_WAITING_COMMANDS 65536
 /// A few errands that hold scenes of the largest default size.
 #define MAX_WAITING_BYTES ((size_t)256 << 20)
-#define READ_BYTES 65536
 
-typedef enum link_state {
-    LINK_RESTING,
-    LINK_RESOLVING,
-    LINK_GREETING,
-    LINK_UP,
-    LINK_ENDED,
-} link_state;
-
-/// It outlives the link's interest in it, until libuv has closed it.
-typedef struct link_socket {
-    uv_tcp_t tcp;
-    uv_connect_t connecting;
-    redis_link *link;
-    redisReader *reader;
-} link_socket;
-
-typedef struct awaited {
-    STAILQ_ENTRY(awaited) next;
-    link_done *done;
-    void *user;
-} awaited;
-
-STAILQ_HEAD(awaited_list, awaited);
-
-struct redis_link {
-    link_settings settings;
-    uv_timer_t timer;
-    uv_getaddrinfo_t resolving;
-    link_state state;
-    bool is_closing, is_resolving;
-    /// The timer, the lookup and each socket.
-    unsigned references;
-
-    /// What the name stands for, and the next of those to try.
-    struct addrinfo *addresses, *next_address;
-    link_socket *socket;
-    struct awaited_list awaited;
-    size_t awaited_count, unsent_bytes;
-    unsigned quiet_ticks, failures;
-    char script_digest[41];
-    char buffer[READ_BYTES];
-};
-
-static void resolve(uv_timer_t *timer);
-static void connect_to_next(redis_link *self);
-
-static void unreference(redis_link *self)
+void link_unreference(redis_link *self)
 {
     if (--self->references > 0)
         return;
@@ -73,7 +22,7 @@ static void unreference(redis_link *self)
     settings.closed(settings.user);
 }
 
-static wire_error describe(const redis_link *self, const char *what, const char *detail)
+wire_error link_describe(const redis_link *self, const char *what, const char *detail)
 {
     wire_error error;
     wire_fail(&error, WIRE_CODE(UNAVAILABLE), "Redis at %s %s%s%s", self->settings.url->shown, what,
@@ -89,10 +38,10 @@ static void free_socket(uv_handle_t *handle)
     redis_link *self = socket->link;
     redisReaderFree(socket->reader);
     free(socket);
-    unreference(self);
+    link_unreference(self);
 }
 
-static void close_socket(redis_link *self)
+void link_close_socket(redis_link *self)
 {
     if (self->socket)
         uv_close((uv_handle_t *)&self->socket->tcp, free_socket);
@@ -101,13 +50,13 @@ static void close_socket(redis_link *self)
 
 static void free_timer(uv_handle_t *handle)
 {
-    unreference(handle->data);
+    link_unreference(handle->data);
 }
 
 static void end(redis_link *self)
 {
     self->state = LINK_ENDED;
-    close_socket(self);
+    link_close_socket(self);
     if (self->is_resolving)
         uv_cancel((uv_req_t *)&self->resolving);
     uv_close((uv_handle_t *)&self->timer, free_timer);
@@ -131,11 +80,11 @@ static void go_down(redis_link *self, bool may_be_passing, const wire_error *cau
     const bool is_away = !may_be_passing || self->state != LINK_UP || self->failures > 0;
     self->failures++;
     self->state = LINK_RESTING;
-    close_socket(self);
+    link_close_socket(self);
     if (self->is_closing) {
         end(self);
     } else {
-        uv_timer_start(&self->timer, resolve, is_away ? backoff_ms(self) : 0, 0);
+        uv_timer_start(&self->timer, link_dial, is_away ? backoff_ms(self) : 0, 0);
         if (self->settings.down)
             self->settings.down(self->settings.user, is_away, cause);
     }
@@ -147,9 +96,9 @@ static void go_down(redis_link *self, bool may_be_passing, const wire_error *cau
     }
 }
 
-static void break_off(redis_link *self, const char *what, const char *detail)
+void link_break_off(redis_link *self, const char *what, const char *detail)
 {
-    const wire_error cause = describe(self, what, detail);
+    const wire_error cause = link_describe(self, what, detail);
     go_down(self, true, &cause);
 }
 
@@ -164,10 +113,10 @@ void link_close(redis_link *self)
     if (self->state == LINK_RESTING)
         end(self);
     else if (self->state != LINK_UP || self->awaited_count == 0)
-        break_off(self, "is no longer used", NULL);
+        link_break_off(self, "is no longer used", NULL);
 }
 
-static void watch(uv_timer_t *timer)
+void link_watch(uv_timer_t *timer)
 {
     redis_link *self = timer->data;
     const size_t unsent = self->socket ? self->socket->tcp.write_queue_size : 0;
@@ -176,7 +125,7 @@ static void watch(uv_timer_t *timer)
     self->unsent_bytes = unsent;
     if (self->quiet_ticks <= TICKS_PER_TIMEOUT)
         return;
-    const wire_error cause = describe(
+    const wire_error cause = link_describe(
         self, self->state == LINK_RESOLVING ? "cannot be looked up in time" : "does not answer",
         NULL);
     link_fail(self, &cause);
@@ -197,7 +146,7 @@ static void free_write(uv_write_t *request, int status)
     free(request);
 }
 
-static bool write_command(redis_link *self, redis_command *command, link_done *done, void *user)
+bool link_write_command(redis_link *self, redis_command *command, link_done *done, void *user)
 {
     awaited *entry = malloc(sizeof *entry);
     link_write *writing = malloc(sizeof *writing);
@@ -229,9 +178,9 @@ bool link_send(redis_link *self, redis_command *command, link_done *done, void *
     if (!is_up || self->awaited_count >= MAX_WAITING_COMMANDS ||
         self->socket->tcp.write_queue_size >= MAX_WAITING_BYTES)
         command->is_incomplete = true;
-    if (write_command(self, command, done, user))
+    if (link_write_command(self, command, done, user))
         return true;
-    *error = describe(self, is_up ? "can be sent no more for now" : "is away", NULL);
+    *error = link_describe(self, is_up ? "can be sent no more for now" : "is away", NULL);
     return false;
 }
 
@@ -256,9 +205,9 @@ static bool means_away(const redisReply *reply)
 static wire_error describe_refusal(const redis_link *self, const redisReply *reply)
 {
     if (reply_is_error(reply, "NOAUTH"))
-        return describe(self, "needs a password", NULL);
+        return link_describe(self, "needs a password", NULL);
     const char *words = redis_url_skip_user(self->settings.url, reply->str);
-    return describe(self, words == reply->str ? "refuses" : "refuses, as the user", words);
+    return link_describe(self, words == reply->str ? "refuses" : "refuses, as the user", words);
 }
 
 static void take_reply(redis_link *self, const redisReply *reply)
@@ -273,7 +222,8 @@ static void take_reply(redis_link *self, const redisReply *reply)
     const bool is_error = reply->type == REDIS_REPLY_ERROR;
     wire_error failure;
     if (is_error || !first)
-        failure = is_error ? describe_refusal(self, reply) : describe(self, "speaks unasked", NULL);
+        failure =
+            is_error ? describe_refusal(self, reply) : link_describe(self, "speaks unasked", NULL);
     if (!first || means_away(reply)) {
         go_down(self, reply_is_error(reply, "NOSCRIPT"), &failure);
         return;
@@ -298,7 +248,7 @@ static void receive(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
     link_socket *socket = stream->data;
     redis_link *self = socket->link;
     if (size < 0) {
-        break_off(self, "has cut the connection", uv_strerror((int)size));
+        link_break_off(self, "has cut the connection", uv_strerror((int)size));
         return;
     }
     self->quiet_ticks = 0;
@@ -306,7 +256,7 @@ static void receive(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
     while (self->socket == socket) {
         void *reply = NULL;
         if (redisReaderGetReply(socket->reader, &reply) != REDIS_OK)
-            break_off(self, "cannot be understood", socket->reader->errstr);
+            link_break_off(self, "cannot be understood", socket->reader->errstr);
         if (!reply)
             return;
         take_reply(self, reply);
@@ -314,174 +264,12 @@ static void receive(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
     }
 }
 
-// Logging in. Each step waits for the last, so that nothing is done as the wrong user.
-
-static void greet(redis_link *self, redis_command command, link_done *done)
+int link_start_reading(link_socket *socket)
 {
-    if (!write_command(self, &command, done, self))
-        break_off(self, "cannot be written to", NULL);
+    return uv_read_start((uv_stream_t *)&socket->tcp, lend_buffer, receive);
 }
 
-static void finish_greeting(void *user, const redisReply *reply, const wire_error *failure)
-{
-    redis_link *self = user;
-    if (failure) {
-        link_fail(self, failure);
-        return;
-    }
-    if (reply_text(reply))
-        snprintf(self->script_digest, sizeof self->script_digest, "%s", reply_text(reply));
-    self->state = LINK_UP;
-    // Next time the name may stand for others.
-    self->next_address = NULL;
-    self->settings.up(self->settings.user);
-}
-
-static redis_command load_script(const char *const *pieces)
-{
-    size_t size = 1;
-    for (size_t i = 0; pieces[i]; i++)
-        size += strlen(pieces[i]);
-    char *text = malloc(size), *end_of_text = text;
-    if (!text)
-        return (redis_command){.is_incomplete = true};
-    *text = '\0';
-    for (size_t i = 0; pieces[i]; i++)
-        end_of_text = stpcpy(end_of_text, pieces[i]);
-    const redis_command command = COMMAND_OF("SCRIPT", "LOAD", text);
-    free(text);
-    return command;
-}
-
-static void after_select(void *user, const redisReply *reply, const wire_error *failure)
-{
-    (void)reply;
-    redis_link *self = user;
-    if (failure)
-        link_fail(self, failure);
-    else if (self->settings.channel)
-        greet(self, COMMAND_OF("SUBSCRIBE", self->settings.channel), finish_greeting);
-    else
-        greet(self, load_script(self->settings.script), finish_greeting);
-}
-
-static void after_auth(void *user, const redisReply *reply, const wire_error *failure)
-{
-    redis_link *self = user;
-    if (failure) {
-        // Redis's own words might repeat the arguments.
-        const wire_error cause = describe(self, "refuses the user or the password", NULL);
-        link_fail(self, &cause);
-    } else if (self->settings.url->database == 0) {
-        after_select(self, reply, NULL);
-    } else {
-        redis_command command = COMMAND_OF("SELECT");
-        command_add_number(&command, self->settings.url->database);
-        greet(self, command, after_select);
-    }
-}
-
-// Connecting
-
-static void after_connect(uv_connect_t *request, int status)
-{
-    link_socket *socket = request->handle->data;
-    redis_link *self = socket->link;
-    if (self->socket != socket)
-        return;
-    if (status == 0)
-        status = uv_read_start(request->handle, lend_buffer, receive);
-    const redis_url *url = self->settings.url;
-    if (status != 0 && self->next_address)
-        connect_to_next(self);
-    else if (status != 0)
-        break_off(self, "cannot be reached", uv_strerror(status));
-    else if (url->user[0])
-        greet(self, COMMAND_OF("AUTH", url->user, url->password), after_auth);
-    else if (url->password[0])
-        greet(self, COMMAND_OF("AUTH", url->password), after_auth);
-    else
-        after_auth(self, NULL, NULL);
-}
-
-static int open_socket(redis_link *self, const struct sockaddr *address)
-{
-    link_socket *socket = calloc(1, sizeof *socket);
-    redisReader *reader = socket ? redisReaderCreate() : NULL;
-    if (!reader) {
-        free(socket);
-        return UV_ENOMEM;
-    }
-    uv_tcp_init(self->timer.loop, &socket->tcp);
-    uv_tcp_nodelay(&socket->tcp, true);
-    socket->tcp.data = socket;
-    socket->link = self;
-    socket->reader = reader;
-    self->socket = socket;
-    self->references++;
-    return uv_tcp_connect(&socket->connecting, &socket->tcp, address, after_connect);
-}
-
-static void connect_to_next(redis_link *self)
-{
-    self->state = LINK_GREETING;
-    int status = UV_EAI_NODATA;
-    while (status != 0 && self->next_address) {
-        const struct sockaddr *address = self->next_address->ai_addr;
-        self->next_address = self->next_address->ai_next;
-        close_socket(self);
-        status = open_socket(self, address);
-    }
-    if (status != 0)
-        break_off(self, "cannot be reached", uv_strerror(status));
-}
-
-/// A lookup that comes too late for its own attempt serves the next.
-static void after_resolve(uv_getaddrinfo_t *request, int status, struct addrinfo *addresses)
-{
-    redis_link *self = request->data;
-    self->is_resolving = false;
-    uv_freeaddrinfo(self->addresses);
-    self->addresses = self->next_address = addresses;
-    if (self->state == LINK_RESOLVING && status != 0)
-        break_off(self, "cannot be looked up", uv_strerror(status));
-    else if (self->state == LINK_RESOLVING)
-        connect_to_next(self);
-    unreference(self);
-}
-
-static void resolve(uv_timer_t *timer)
-{
-    redis_link *self = timer->data;
-    const uint64_t tick_ms = self->settings.timeout_ms / TICKS_PER_TIMEOUT;
-    uv_timer_start(&self->timer, watch, tick_ms, tick_ms);
-    self->quiet_ticks = 0;
-    self->state = LINK_RESOLVING;
-    if (self->is_resolving)
-        return;
-    const redis_url *url = self->settings.url;
-    char port[8];
-    snprintf(port, sizeof port, "%u", url->port);
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICHOST};
-    // An address needs no lookup, and so need not wait for a thread of libuv's pool.
-    if (!self->next_address) {
-        uv_freeaddrinfo(self->addresses);
-        if (getaddrinfo(url->host, port, &hints, &self->addresses) != 0)
-            self->addresses = NULL;
-        self->next_address = self->addresses;
-    }
-    if (self->next_address) {
-        connect_to_next(self);
-        return;
-    }
-    hints.ai_flags = 0;
-    const int status =
-        uv_getaddrinfo(timer->loop, &self->resolving, after_resolve, url->host, port, &hints);
-    self->is_resolving = status == 0;
-    self->references += status == 0;
-    if (status != 0)
-        break_off(self, "cannot be looked up", uv_strerror(status));
-}
+// The link as a whole
 
 redis_link *link_create(uv_loop_t *loop, const link_settings *settings)
 {
@@ -498,7 +286,7 @@ redis_link *link_create(uv_loop_t *loop, const link_settings *settings)
 
 void link_start(redis_link *self)
 {
-    uv_timer_start(&self->timer, resolve, 0, 0);
+    uv_timer_start(&self->timer, link_dial, 0, 0);
 }
 
 bool link_is_up(const redis_link *self)
