@@ -25,12 +25,6 @@ void pause_briefly(void)
     usleep(POLL_US);
 }
 
-void expect_words(const char *text, const char *words)
-{
-    if (!strstr(text, words))
-        fail_msg("expected \"%s\" in:\n%s", words, text);
-}
-
 // Nodes
 
 static bool has_flag(const char *const *arguments, const char *flag)

@@ -94,8 +94,6 @@ void member_follow(member *self);
 /// Sends a request again under the sequence that it had.
 const reply *member_resend(member *self, uint64_t sequence, const char *request);
 
-void expect_words(const char *text, const char *words);
-
 /// Between two looks at a condition.
 void pause_briefly(void);
 

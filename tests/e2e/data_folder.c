@@ -92,3 +92,9 @@ const char *http_ask_from(const server_process *server, const char *origin,
     client_close(client);
     return text;
 }
+
+void expect_words(const char *text, const char *words)
+{
+    if (!strstr(text, words))
+        fail_msg("expected \"%s\" in:\n%s", words, text);
+}

@@ -28,4 +28,6 @@ const char *http_ask(const server_process *server, const char *method_and_path, 
 const char *http_ask_from(const server_process *server, const char *origin,
                           const char *method_and_path, const char *body);
 
+void expect_words(const char *text, const char *words);
+
 #endif

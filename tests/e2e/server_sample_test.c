@@ -32,12 +32,6 @@ static server_process server;
 static sample_entry entries[SAMPLE_ROOM_COUNT];
 static bool is_same_revision;
 
-static void expect_words(const char *text, const char *words)
-{
-    if (!strstr(text, words))
-        fail_msg("expected \"%s\" in:\n%s", words, text);
-}
-
 static int copy_sample(void **state)
 {
     assert_int_equal(folder_enter(state), 0);
