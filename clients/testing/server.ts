@@ -11,6 +11,7 @@ export interface Server {
     /** `ws://127.0.0.1:PORT/ws`. */
     readonly socketUrl: string;
     readonly httpPort: number;
+    readonly pid: number;
     /** Its standard error so far. */
     log(): string;
     /** Ends it, and fails unless it exits cleanly, so that a sanitizer's finding fails the test. */
@@ -62,6 +63,7 @@ export async function startServer(
         url,
         socketUrl: `${url.replace(/^http/, "ws")}ws`,
         httpPort: Number(new URL(url).port),
+        pid: Number(child.pid),
         log: () => log,
         async stop(signal = "SIGTERM") {
             child.kill(signal);
