@@ -9,6 +9,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "The server, the orrery command, and the engine's and the client's libraries with their headers.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-# For orrery-gltf, and for programs on the client library's libuv transport.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nodejs, libuv1-dev")
+# orrery-gltf does not start without the first. The second is for programs on the client library's
+# libuv transport.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "nodejs (>= ${ORRERY_OLDEST_NODE})")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libuv1-dev)
 include(CPack)

@@ -3,27 +3,12 @@
 # Then it runs the entry point and the health check in the last one. It must be run as root.
 set -euo pipefail
 
-# In namespaces of its own, so that no mount or process outlives it.
-if (($$ != 1)); then
-    exec unshare --mount-proc --pid --fork --kill-child "$0"
-fi
-
 checkout=$(cd "$(dirname "$0")/../.." && pwd)
-scratch=$(mktemp -d)
-roots=()
+# shellcheck source=tests/support/bare_root.sh
+source "$checkout/tests/support/bare_root.sh"
+isolate "$@"
+
 declare -A stages
-
-clean_up() {
-    local each
-    for each in "${roots[@]}"; do umount --lazy "$each/proc"; done
-    rm -rf --one-file-system "$scratch"
-}
-trap clean_up EXIT
-
-die() {
-    echo "image.sh: $*" >&2
-    exit 1
-}
 
 # The Dockerfile, with one instruction to a line.
 instructions() {
@@ -41,11 +26,9 @@ gather_context() {
 # begin_stage IMAGE [AS NAME]
 begin_stage() {
     [[ $1 == debian:12-slim ]] || die "cannot stand in for the image $1"
-    root=$scratch/stage-${#roots[@]} folder=/ user=0:0 variables=()
+    root=$scratch/stage-${#stages[@]} folder=/ user=0:0 variables=()
     stages[${3:-last}]=$root
-    cp -a "$scratch/bare" "$root"
-    mount -t proc proc "$root/proc"
-    roots+=("$root")
+    new_root "$root"
 }
 
 # inside COMMAND...: replaces this shell with it, in the present stage.
@@ -55,10 +38,8 @@ inside() {
         </dev/null
 }
 
-# npm trusts what this machine does, which may include the certificate of a proxy.
 run_step() {
-    cp /etc/ssl/certs/ca-certificates.crt "$root/tmp/trusted.crt"
-    (inside NODE_EXTRA_CA_CERTS=/tmp/trusted.crt CMAKE_BUILD_PARALLEL_LEVEL="$(nproc)" sh -c "$1")
+    (inside "$(lend_trust "$root")" CMAKE_BUILD_PARALLEL_LEVEL="$(nproc)" sh -c "$1")
 }
 
 # copy_step [--from=STAGE] SOURCE... FOLDER
@@ -126,9 +107,6 @@ try_image() {
 
 health_check=() entry_point=()
 gather_context
-echo "== debootstrap"
-debootstrap --variant=minbase bookworm "$scratch/bare" >/dev/null
-cp /etc/hosts "$scratch/bare/etc" # As an engine does.
 follow
 try_image
 echo "The Dockerfile's steps ran, and their result serves rooms and the viewer as user $user."

@@ -1,6 +1,9 @@
 # A user's project: builds one SOURCE against the installed PACKAGE and its TARGET.
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES C)
+if(SOURCE MATCHES "\\.cpp$")
+  enable_language(CXX)
+endif()
 
 find_package(${PACKAGE} 0.1 CONFIG REQUIRED)
 add_executable(example "${SOURCE}")
