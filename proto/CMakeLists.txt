@@ -31,7 +31,7 @@ target_link_libraries(orrery_proto PUBLIC PkgConfig::PROTOBUF_C m)
 # Apart, so that a program that reads no JSON needs no jansson.
 add_library(orrery_proto_json STATIC
   wire/base64.c wire/json_file.c wire/json_names.c wire/json_read.c wire/json_text.c
-  wire/json_write.c)
+  wire/json_tree.c wire/json_write.c)
 orrery_target(orrery_proto_json)
 target_link_libraries(orrery_proto_json PUBLIC orrery_proto PRIVATE PkgConfig::JANSSON)
 

@@ -18,7 +18,7 @@ file(GLOB world_sources CONFIGURE_DEPENDS world/*.c)
 server_library(orrery_world ${world_sources})
 target_include_directories(orrery_world SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_link_libraries(orrery_world PUBLIC orrery orrery_proto orrery_proto_storage orrery_token
-  PRIVATE PkgConfig::JANSSON PkgConfig::LIBCRYPTO Threads::Threads m)
+  PRIVATE orrery_proto_json PkgConfig::JANSSON PkgConfig::LIBCRYPTO Threads::Threads m)
 
 # The Lua script that referees a world.
 pkg_check_modules(LUA REQUIRED IMPORTED_TARGET lua5.4)

@@ -7,6 +7,7 @@
 #include "serve.h"
 #include "simulate.h"
 #include "verify.h"
+#include "wire/json.h"
 #include "workers/pool.h"
 #include "workers/scratch_space.h"
 
@@ -70,6 +71,7 @@ int main(int argc, char **argv)
 {
     // A limit on the size of files is then a failed write, like a full disk.
     signal(SIGXFSZ, SIG_IGN);
+    wire_json_guard_allocator();
     options wanted;
     wire_error error;
     int status = EXIT_WRONG_USAGE;

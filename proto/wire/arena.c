@@ -26,7 +26,7 @@ static size_t smaller(size_t a, size_t b)
 static bool add_chunk(wire_arena *arena, size_t needed)
 {
     if (arena->held_bytes > arena->limit_bytes || needed > arena->limit_bytes - arena->held_bytes)
-        return false;
+        return wire_note_cap_reached();
     size_t capacity = smaller(arena->held_bytes + FIRST_CHUNK_BYTES, LARGEST_STEP_BYTES);
     capacity = smaller(capacity, arena->limit_bytes - arena->held_bytes);
     if (capacity < needed)
@@ -46,6 +46,7 @@ static bool add_chunk(wire_arena *arena, size_t needed)
 void *wire_arena_allocate(wire_arena *arena, size_t count, size_t item_size)
 {
     if (item_size != 0 && count > SIZE_MAX / 2 / item_size) {
+        wire_note_cap_reached();
         arena->exhausted = true;
         return NULL;
     }

@@ -2,6 +2,7 @@
 #ifndef ORRERY_WIRE_ARENA_H
 #define ORRERY_WIRE_ARENA_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -21,5 +22,19 @@ void *wire_arena_allocate(wire_arena *arena, size_t count, size_t item_size);
 
 /// Frees everything. The arena keeps its cap and can be used again.
 void wire_arena_release(wire_arena *arena);
+
+/// Just after memory was refused on this thread: whether `malloc` had none, as opposed to a cap
+/// being reached. That is an accident of the moment, and says nothing about what was asked.
+static inline bool wire_memory_is_out(void)
+{
+    return errno == ENOMEM;
+}
+
+/// Whatever enforces a cap calls this as it refuses. Returns false.
+static inline bool wire_note_cap_reached(void)
+{
+    errno = ENOBUFS;
+    return false;
+}
 
 #endif

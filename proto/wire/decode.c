@@ -102,7 +102,9 @@ wire_verdict wire_decode(const ProtobufCMessageDescriptor *descriptor, wire_byte
     if (*message)
         return check_message(*message, strictness, error) ? WIRE_DECODED : WIRE_BAD_VALUE;
 
-    if (arena->exhausted)
+    if (arena->exhausted && wire_memory_is_out())
+        wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
+    else if (arena->exhausted)
         wire_fail(error, WIRE_CODE(LIMIT),
                   "a message of %zu bytes needs more than the limit of %zu bytes to decode",
                   bytes.size, arena->limit_bytes);

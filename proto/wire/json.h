@@ -8,6 +8,10 @@
 #include "wire/arena.h"
 #include "wire/error.h"
 
+/// For a program, before it starts a thread: makes reading safe from a failed allocation. It sets
+/// jansson's allocator for the whole process, which a library must not do.
+void wire_json_guard_allocator(void);
+
 /// Reads JSON as people save it into a message that lives in `arena`. Returns null on failure, with
 /// a message that starts with `source`: a file's name, or a word such as "BODY_JSON".
 ProtobufCMessage *wire_json_read(const ProtobufCMessageDescriptor *descriptor, const char *source,

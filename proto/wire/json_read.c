@@ -38,8 +38,7 @@ static void *allocate(reader *self, size_t count, size_t item_size)
 {
     void *block = wire_arena_allocate(self->arena, count, item_size);
     if (!block)
-        wire_fail(self->error, WIRE_CODE(LIMIT), "needs more than the limit of %zu bytes to read",
-                  self->arena->limit_bytes);
+        wire_fail_for_arena(self->arena, self->error);
     return block;
 }
 
@@ -283,10 +282,11 @@ ProtobufCMessage *wire_json_read(const ProtobufCMessageDescriptor *descriptor, c
                                  const void *text, size_t size, wire_arena *arena,
                                  wire_error *error)
 {
-    json_t *root = wire_parse_json(text, size, error);
-    ProtobufCMessage *message =
-        root ? read_message(&(reader){arena, error}, descriptor, root) : NULL;
-    json_decref(root);
+    wire_json_tree tree = {0};
+    ProtobufCMessage *message = wire_parse_json(text, size, &tree, error)
+                                    ? read_message(&(reader){arena, error}, descriptor, tree.root)
+                                    : NULL;
+    wire_json_tree_release(&tree);
     if (!message)
         wire_error_in_source(error, source);
     return message;

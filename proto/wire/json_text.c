@@ -310,34 +310,35 @@ static bool is_cut_off(const json_error_t *failure, const rewrite *out)
            memchr(out->text, '{', out->size);
 }
 
-json_t *wire_parse_json(const unsigned char *bytes, size_t size, wire_error *error)
+bool wire_parse_json(const unsigned char *bytes, size_t size, wire_json_tree *tree,
+                     wire_error *error)
 {
     // Two bytes of UTF-16 make at most three of UTF-8.
     rewrite out = {.source = {bytes, size, detect_encoding(bytes, size), .line = 1},
                    .text = calloc(size + size / 2 + 1, 1)};
-    if (!out.text) {
-        wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
-        return NULL;
-    }
+    if (!out.text)
+        return wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
     skip_if(&out.source, BYTE_ORDER_MARK);
 
-    json_t *root = NULL;
+    bool parsed = false;
     if (make_strict(&out, error)) {
         const size_t flags =
             JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
         json_error_t failure;
-        root = json_loadb(out.text, out.size, flags, &failure);
-        if (!root && is_cut_off(&failure, &out))
+        parsed = wire_json_tree_load(tree, out.text, out.size, flags, &failure);
+        if (wire_json_tree_lacked_memory(tree))
+            wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
+        else if (!parsed && is_cut_off(&failure, &out))
             fail_at(error, out.source.line, out.source.column,
                     "the text ends too soon; is it cut off, or is a bracket missing?");
-        else if (!root)
+        else if (!parsed)
             explain(&failure, error);
     }
-    if (!root && out.swallowing_column > 0)
+    if (!parsed && !wire_json_tree_lacked_memory(tree) && out.swallowing_column > 0)
         fail_at(error, 1, out.swallowing_column,
                 "this comment hides all the rest; were the line breaks lost, as with curl -d?");
     free(out.text);
-    return root;
+    return parsed;
 }
 
 // Marks in strings and comments count too, which errs on the safe side and needs no decoding.

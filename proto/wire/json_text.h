@@ -2,12 +2,13 @@
 #ifndef ORRERY_WIRE_JSON_TEXT_H
 #define ORRERY_WIRE_JSON_TEXT_H
 
-#include <jansson.h>
-
 #include "wire/error.h"
+#include "wire/json_tree.h"
 
 /// Takes UTF-8 or UTF-16, any line endings, comments and trailing commas. Every number in the
-/// result is a real. Returns null on failure, with the line and column as an editor shows them.
-json_t *wire_parse_json(const unsigned char *bytes, size_t size, wire_error *error);
+/// result is a real. An error has the line and column as an editor shows them. Release `*tree`
+/// either way.
+bool wire_parse_json(const unsigned char *bytes, size_t size, wire_json_tree *tree,
+                     wire_error *error);
 
 #endif

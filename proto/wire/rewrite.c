@@ -5,13 +5,20 @@
 
 #include "wire/field.h"
 
+bool wire_fail_for_arena(const wire_arena *arena, wire_error *error)
+{
+    if (wire_memory_is_out())
+        return wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
+    return wire_fail(error, WIRE_CODE(LIMIT), "needs more than the limit of %zu bytes to read",
+                     arena->limit_bytes);
+}
+
 static void *copy_of(const void *original, size_t size, wire_arena *arena, wire_error *error)
 {
     void *copy = wire_arena_allocate(arena, 1, size);
     if (copy)
         return memcpy(copy, original, size);
-    wire_fail(error, WIRE_CODE(LIMIT), "needs more than the limit of %zu bytes to read",
-              arena->limit_bytes);
+    wire_fail_for_arena(arena, error);
     return NULL;
 }
 

@@ -18,4 +18,7 @@ void *wire_rewrite(const ProtobufCMessage *message, wire_edit_fn *edit, wire_are
 /// are one number.
 bool wire_is_spin(const ProtobufCFieldDescriptor *field);
 
+/// Sets the error for a message that `arena` has just had no room for, and returns false.
+bool wire_fail_for_arena(const wire_arena *arena, wire_error *error);
+
 #endif

@@ -231,6 +231,7 @@ static bool play_steps(resimulation *self, uint32_t count, digest_list *digests,
 static bool apply(resimulation *self, const Orrery__V1__Command *command, wire_error *error)
 {
     uint32_t id = 0;
+    errno = 0;
     if (world_apply(self->world, command, &id, error)) {
         world_forget_before(self->world, world_revision(self->world));
         self->applied_commands++;
@@ -238,7 +239,7 @@ static bool apply(resimulation *self, const Orrery__V1__Command *command, wire_e
     }
     const bool has_gone_another_way = !self->is_comparable || self->has_diverged;
     if (error->code == WIRE_CODE(UNSUPPORTED) ||
-        (error->code == WIRE_CODE(LIMIT) && !has_gone_another_way))
+        (error->code == WIRE_CODE(LIMIT) && (!has_gone_another_way || wire_memory_is_out())))
         return false;
     self->skipped_commands++;
     diverge(self, "a command that applied then is refused: ", error->message);

@@ -2,7 +2,6 @@
 #include "rules/rules.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,7 +19,7 @@ static void release(rules *self)
     if (lua)
         lua_close(lua);
     wire_arena_release(&self->arena);
-    json_decref(self->parsed);
+    wire_json_tree_release(&self->parsed);
     free(self);
 }
 

@@ -10,6 +10,7 @@
 
 #include "rules/library.h"
 #include "rules/rules.h"
+#include "wire/json_tree.h"
 
 enum {
     /// Comparing two strings is one instruction, so their length must have a bound.
@@ -53,7 +54,7 @@ struct rules {
     bool warned_of_printing;
     /// For the present call into the API.
     wire_arena arena;
-    struct json_t *parsed;
+    wire_json_tree parsed;
     bool failed;
     char name[LUA_IDSIZE];
     script_mark mark;

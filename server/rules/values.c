@@ -1,5 +1,4 @@
 // Plain data, between Lua and JSON. Integers and floats stay what they were.
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 
@@ -245,11 +244,10 @@ static void push_json(lua_State *lua, json_t *json, value_table_fn *on_table, co
 void value_push_json(lua_State *lua, const char *json, value_table_fn *on_table, const void *user)
 {
     rules *self = script_of(lua);
-    json_decref(self->parsed);
-    self->parsed = json_loads(json ? json : "null", JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
-    if (!self->parsed)
+    const char *text = json ? json : "null";
+    if (!wire_json_tree_load(&self->parsed, text, strlen(text), JSON_DECODE_ANY | JSON_ALLOW_NUL,
+                             NULL))
         script_fail_for_memory(lua);
-    push_json(lua, self->parsed, on_table, user);
-    json_decref(self->parsed);
-    self->parsed = NULL;
+    push_json(lua, self->parsed.root, on_table, user);
+    wire_json_tree_release(&self->parsed);
 }

@@ -1,7 +1,7 @@
 // Checks the keys and the JSON text that a game's state and messages hold.
-#include <jansson.h>
 #include <string.h>
 
+#include "wire/json_tree.h"
 #include "world/game_state.h"
 
 static bool nests_within(json_t *json, int levels)
@@ -24,12 +24,17 @@ static bool check_json(const char *text, wire_error *error)
         return wire_fail(error, WIRE_CODE(LIMIT), "is over the limit of %d bytes",
                          GAME_MAX_VALUE_BYTES);
     json_error_t failure;
-    json_t *json = json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, &failure);
-    if (!json)
+    wire_json_tree tree = {0};
+    const bool parsed =
+        wire_json_tree_load(&tree, text, strlen(text), JSON_DECODE_ANY | JSON_ALLOW_NUL, &failure);
+    const bool lacked_memory = wire_json_tree_lacked_memory(&tree);
+    const bool shallow = nests_within(tree.root, GAME_MAX_DEPTH);
+    wire_json_tree_release(&tree);
+    if (lacked_memory)
+        return wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
+    if (!parsed)
         return wire_fail(error, WIRE_CODE(INVALID), "is not JSON at byte %d: %s", failure.position,
                          wire_quote(failure.text).text);
-    const bool shallow = nests_within(json, GAME_MAX_DEPTH);
-    json_decref(json);
     return shallow ||
            wire_fail(error, WIRE_CODE(LIMIT), "is nested more than %d deep", GAME_MAX_DEPTH);
 }

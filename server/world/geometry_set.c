@@ -32,7 +32,7 @@ bool geometry_set_put(geometry_set **self, size_t count, size_t shape, stored_ge
     if (!*self)
         return false;
     (*self)->count = count;
-    if (geometry->memory_bytes > world_free_bytes(memory))
+    if (!world_has_room_for(memory, geometry->memory_bytes))
         return world_out_of_memory(memory, error);
     memory->used_bytes += geometry->memory_bytes;
     (*self)->triangles += geometry->triangles;

@@ -99,7 +99,8 @@ static void measure(stored_geometry *self, const orr_geometry_def *def)
 static orr_status build(entry *self, orr_geometry_def def, size_t limit_bytes, orr_error *error)
 {
     const size_t own_bytes = sizeof *self + self->shown.shape.size;
-    self->ledger = own_bytes < limit_bytes ? malloc(sizeof *self->ledger) : NULL;
+    const bool fits = own_bytes < limit_bytes || wire_note_cap_reached();
+    self->ledger = fits ? malloc(sizeof *self->ledger) : NULL;
     if (!self->ledger)
         return ORR_OUT_OF_MEMORY;
     atomic_init(&self->ledger->bytes, 1);

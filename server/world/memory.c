@@ -7,7 +7,7 @@
 static void *allocate(void *user, size_t size, size_t alignment)
 {
     world_memory *memory = user;
-    if (size > world_free_bytes(memory))
+    if (!world_has_room_for(memory, size))
         return NULL;
     // malloc(0) may return null, which would read as a refusal.
     void *block = alignment > _Alignof(max_align_t) ? aligned_alloc(alignment, size)
@@ -46,6 +46,8 @@ orr_allocator world_engine_allocator(world_memory *memory)
 
 bool world_out_of_memory(const world_memory *memory, wire_error *error)
 {
+    if (wire_memory_is_out())
+        return wire_fail(error, WIRE_CODE(LIMIT), "out of memory");
     return wire_fail(error, WIRE_CODE(LIMIT),
                      "over the limit of %zu bytes of memory for a room (--max-room-bytes)",
                      memory->limit_bytes);

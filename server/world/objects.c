@@ -65,7 +65,9 @@ registry_entry *world_find(const world *self, const registry *things, const char
         found = registry_find_name(things, ref->name);
     if (found && !world_sees_entry(self, things, found))
         found = NULL;
-    if (!found)
+    if (!found && world_was_blind(self))
+        world_out_of_memory(&self->memory, error);
+    else if (!found)
         world_no_such(kind_of(self, things).no_such, kind_of(self, things).word, field, ref, error);
     return found;
 }

@@ -301,5 +301,6 @@ bool world_query(world *self, const Orrery__V1__ClientMessage *request, wire_are
     geometry_set *geometries = NULL;
     const bool answered = ask(&(answer){self, arena, reply, error}, request, &geometries);
     geometry_set_release(geometries, &self->memory);
-    return arena->exhausted ? world_out_of_memory(&self->memory, error) : answered;
+    return arena->exhausted || world_was_blind(self) ? world_out_of_memory(&self->memory, error)
+                                                     : answered;
 }

@@ -14,8 +14,7 @@ void world_look_as(world *self, const char *player)
         self->survey->knows_eyes = false;
 }
 
-// Once for a request, and only if it names or meets a body. With no memory, the player sees
-// nothing.
+// Once for a request, and only if it names or meets a body.
 static void find_eyes(const world *self, survey *known)
 {
     const world_owner *owner = owners_find(&self->owners, self->looker);
@@ -32,6 +31,12 @@ static void find_eyes(const world *self, survey *known)
         orr_body_get_state(self->system, world_handle(own), &state);
         known->eyes[i] = state.position;
     }
+}
+
+bool world_was_blind(const world *self)
+{
+    const survey *known = self->survey;
+    return self->looker && known->knows_eyes && known->eye_owner && !known->eyes;
 }
 
 bool world_sees_at(const world *self, const registry_entry *body, orr_vec3 position,

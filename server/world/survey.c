@@ -62,19 +62,22 @@ static bool give_slot(survey *self, registry_entry *entry)
 // Reading bodies
 
 // A mirror's descriptions are unchecked. A body that it cannot measure is in every view.
-static world_extent extent_of(const world *room, const registry_entry *entry,
-                              const Orrery__V1__Body *body, orr_shape_def *shapes)
+// Returns false only if memory is out.
+static bool measure(const world *room, const registry_entry *entry, const Orrery__V1__Body *body,
+                    orr_shape_def *shapes, world_extent *out)
 {
-    static const world_extent everywhere = {.radius = INFINITY};
+    *out = (world_extent){.radius = INFINITY};
     // A mirror has no layers for them to name.
     for (size_t i = 0; i < body->n_shapes; i++)
         body->shapes[i]->filter = NULL;
-    wire_error unused;
-    if (!world_define_shapes(body, entry->geometries, &room->layers, shapes, &unused))
-        return everywhere;
+    wire_error error;
+    if (!world_define_shapes(body, entry->geometries, &room->layers, shapes, &error))
+        return error.code != WIRE_CODE(LIMIT);
     const world_extent extent = world_extent_of(shapes, body->n_shapes, entry->geometries);
     const double reach = extent.radius + sqrt(world_dot(extent.centre, extent.centre));
-    return extent.radius >= 0 && reach < widest_extent ? extent : everywhere;
+    if (extent.radius >= 0 && reach < widest_extent)
+        *out = extent;
+    return true;
 }
 
 static bool read_description(survey *self, const registry_entry *entry)
@@ -84,14 +87,14 @@ static bool read_description(survey *self, const registry_entry *entry)
     const Orrery__V1__AddedBody *added = registry_describe(&room->bodies, entry, &arena);
     orr_shape_def *shapes =
         added ? wire_arena_allocate(&arena, 1, world_shapes_size(added->body)) : NULL;
-    if (shapes) {
-        surveyed_body *body = &self->slots[entry->survey_slot];
-        body->extent = extent_of(room, entry, added->body, shapes);
+    surveyed_body *body = &self->slots[entry->survey_slot];
+    const bool is_read = shapes && measure(room, entry, added->body, shapes, &body->extent);
+    if (is_read) {
         body->radius = body->extent.radius;
         body->is_character = added->body->character != NULL;
     }
     wire_arena_release(&arena);
-    return shapes != NULL;
+    return is_read;
 }
 
 static void place(survey *self, uint32_t slot, const orr_body_state *state)

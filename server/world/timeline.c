@@ -103,16 +103,24 @@ static bool take_next(world *self, command_fn *run, wire_error *error)
     return applied || error_in_entry(error, entry->index);
 }
 
-void world_play_timeline(world *self, world_skipped_fn *on_skipped, void *user)
+bool world_play_timeline(world *self, world_skipped_fn *on_skipped, void *user, wire_error *error)
 {
     while (self->timeline.next < self->timeline.count &&
            world_next_timeline_tick(self) <= self->tick) {
-        wire_error error;
-        if (!take_next(self, world_run_command, &error) && on_skipped)
-            on_skipped(user, &error);
+        wire_error refusal;
+        // Most limits are not on memory, and leave it alone.
+        errno = 0;
+        const bool applied = take_next(self, world_run_command, &refusal);
+        if (!applied && refusal.code == WIRE_CODE(LIMIT) && wire_memory_is_out()) {
+            *error = refusal;
+            return false;
+        }
+        if (!applied && on_skipped)
+            on_skipped(user, &refusal);
         // They were given when the scene was loaded.
         world_warnings_release(&self->warnings);
     }
+    return true;
 }
 
 // Where a body will be, and how fast, is unknown. So it is struck from rest and at its centre.

@@ -210,48 +210,52 @@ static bool add_parts(world *room, const weave *self, wire_error *error)
 
 // All or none
 
-typedef struct restore_point {
-    system_copy system;
-    uint32_t last_body_id, last_joint_id, last_shape_id;
-} restore_point;
+typedef struct last_ids {
+    uint32_t body, joint, shape;
+} last_ids;
 
-// Taking the parts out again leaves traces in the engine's hash, hence the saved copy.
-static void go_back(world *room, const restore_point *before)
+static void withdraw_parts(world *room, last_ids before)
 {
-    while (room->joints.last_id > before->last_joint_id) {
+    while (room->joints.last_id > before.joint) {
         world_untie(registry_find_id(&room->joints, room->joints.last_id));
         registry_withdraw_last(&room->joints);
     }
-    while (room->bodies.last_id > before->last_body_id) {
-        registry_entry *last = registry_find_id(&room->bodies, room->bodies.last_id);
-        orr_body_leave(room->system, world_handle(last));
-        world_set_owner(room, last, NULL);
+    while (room->bodies.last_id > before.body) {
+        world_set_owner(room, registry_find_id(&room->bodies, room->bodies.last_id), NULL);
         registry_withdraw_last(&room->bodies);
     }
-    room->last_shape_id = before->last_shape_id;
-
-    // For a moment there are two systems, which the cap need not cover.
-    const size_t limit_bytes = room->memory.limit_bytes;
-    room->memory.limit_bytes = SIZE_MAX;
-    const system_copy *copy = &before->system;
-    orr_system *restored = NULL;
-    wire_error only_the_hash_differs;
-    if (world_restore_system(room, (wire_bytes){copy->data, copy->size}, copy->geometries,
-                             copy->geometry_count, &restored, &only_the_hash_differs)) {
-        orr_system_destroy(room->system);
-        room->system = restored;
-    }
-    room->memory.limit_bytes = limit_bytes;
+    room->last_shape_id = before.shape;
 }
 
+static bool make_twin(world *room, orr_system **twin, wire_error *error)
+{
+    system_copy copy;
+    const bool made = world_copy_system(room, &copy, error) &&
+                      world_restore_system(room, (wire_bytes){copy.data, copy.size},
+                                           copy.geometries, copy.geometry_count, twin, error);
+    system_copy_release(&copy);
+    return made;
+}
+
+// Taking the parts out again would leave traces in the engine's hash, and going back to a save can
+// fail. So they go into a twin of the system, and only one of the two is kept.
 static bool add_all_or_none(world *room, const weave *self, wire_error *error)
 {
-    restore_point before = {{0}, room->bodies.last_id, room->joints.last_id, room->last_shape_id};
-    const bool copied = world_copy_system(room, &before.system, error);
-    const bool added = copied && add_parts(room, self, error);
-    if (copied && !added)
-        go_back(room, &before);
-    system_copy_release(&before.system);
+    const last_ids before = {room->bodies.last_id, room->joints.last_id, room->last_shape_id};
+    orr_system *const original = room->system;
+    orr_system *twin = NULL;
+    // The cap need not cover both.
+    const size_t original_bytes = orr_system_count(original, ORR_COUNT_MEMORY_BYTES);
+    room->memory.used_bytes -= original_bytes;
+    if (make_twin(room, &twin, error))
+        room->system = twin;
+    const bool added = twin && add_parts(room, self, error);
+    room->memory.used_bytes += original_bytes;
+    if (!added) {
+        withdraw_parts(room, before);
+        room->system = original;
+    }
+    orr_system_destroy(added ? original : twin);
     return added;
 }
 

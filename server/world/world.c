@@ -257,6 +257,12 @@ static void add_up_counts(world *self)
     self->fallbacks.deep_overlaps += orr_system_count(system, ORR_COUNT_DEEP_OVERLAPS);
 }
 
+static bool fail_at_tick(const world *self, const wire_error *cause, wire_error *error)
+{
+    return wire_fail(error, WIRE_CODE(ROOM_FAILED), "failed at tick %" PRIu64 ": %s", self->tick,
+                     cause->message);
+}
+
 static bool simulate_one_tick(world *self, orr_workspace *workspace, wire_error *error)
 {
     const orr_status status = orr_system_update(self->system, workspace, 1.0 / self->tick_rate);
@@ -265,8 +271,7 @@ static bool simulate_one_tick(world *self, orr_workspace *workspace, wire_error 
     note_body_events(self);
     add_up_counts(self);
     self->revision++;
-    return stepped || wire_fail(error, WIRE_CODE(ROOM_FAILED), "failed at tick %" PRIu64 ": %s",
-                                self->tick, cause.message);
+    return stepped || fail_at_tick(self, &cause, error);
 }
 
 static bool is_idle(const world *self)
@@ -278,7 +283,8 @@ bool world_step(world *self, orr_workspace *workspace, world_skipped_fn *on_skip
                 wire_error *error)
 {
     self->event_count = 0;
-    world_play_timeline(self, on_skipped, user);
+    if (!world_play_timeline(self, on_skipped, user, error))
+        return fail_at_tick(self, error, error);
     // So that a body which goes before the next snapshot has been somewhere. That reports a
     // failure.
     if (self->survey)
@@ -317,7 +323,8 @@ bool world_charge(world *self, size_t *charged, size_t bytes, wire_error *error)
     world_memory *memory = &self->memory;
     memory->used_bytes = memory->used_bytes - *charged + bytes;
     *charged = bytes;
-    return memory->used_bytes <= memory->limit_bytes || world_out_of_memory(memory, error);
+    return memory->used_bytes <= memory->limit_bytes || wire_note_cap_reached() ||
+           world_out_of_memory(memory, error);
 }
 
 const Orrery__V1__Precision *world_precision(const world *self)

@@ -85,8 +85,8 @@ void world_restore_warnings(world *self, world_warnings warnings);
 typedef void world_skipped_fn(void *user, const wire_error *error);
 
 /// Applies the timeline's commands for the current tick, and steps to the next. `on_skipped` may be
-/// null. Returns false, with ROOM_FAILED and the reason, if the state is no longer finite or the
-/// memory cap was reached: the room must then be closed.
+/// null. Returns false, with ROOM_FAILED and the reason, if the state is no longer finite, the
+/// memory cap was reached or memory is out: the room must then be closed.
 bool world_step(world *self, orr_workspace *workspace, world_skipped_fn *on_skipped, void *user,
                 wire_error *error);
 

@@ -209,6 +209,9 @@ bool world_sees_at(const world *self, const registry_entry *body, orr_vec3 posit
 /// For a body, or for a joint or a force, which is seen if all of its bodies are.
 bool world_sees_entry(const world *self, const registry *things, const registry_entry *entry);
 
+/// Whether there was no memory to find what the looker sees, so that the answers above were wrong.
+bool world_was_blind(const world *self);
+
 // warnings.c
 
 /// Warns if the shape in the message's `field` will not be what it says. `geometry` may be null.
@@ -280,8 +283,9 @@ void world_release_timeline(world *self);
 /// UINT64_MAX once none is left.
 uint64_t world_next_timeline_tick(const world *self);
 
-/// Applies the commands that are due.
-void world_play_timeline(world *self, world_skipped_fn *on_skipped, void *user);
+/// Applies the commands that are due. Fails if memory is out, since a replay would not skip what
+/// was refused for that.
+bool world_play_timeline(world *self, world_skipped_fn *on_skipped, void *user, wire_error *error);
 
 /// Applies every command without stepping, to find those that can never work. It spoils the world.
 bool world_rehearse_timeline(world *self, wire_error *error);
