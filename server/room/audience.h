@@ -68,6 +68,8 @@ typedef struct audience {
     uint64_t spectators_view_debt_bodies, others_view_debt_bodies;
     /// Those that a running room owed to members whose gates were shut.
     uint64_t skipped_snapshots;
+    /// A round ran out of memory, so a stream may count as sent what its members never got.
+    bool is_spoilt;
 } audience;
 
 /// Returns null if the join asks for what cannot be, or memory is out.
@@ -111,7 +113,7 @@ bool audience_feed(audience *self, const mirror_input *input, wire_error *error)
 /// For the same: `mirror_rewind`, and what follows from it for streams.
 void audience_rewind(audience *self, uint64_t tick);
 
-/// Sends the snapshots that are due. Returns false if memory is out.
+/// Sends the snapshots that are due. Returns false if memory is out, and ever after.
 bool audience_publish(audience *self, bool paused, mail_queue *outbox);
 
 /// For a member who is about to leave: a last snapshot, if events wait for one.

@@ -5,6 +5,7 @@
 static void send_last_events(audience *self, stream *to, bool paused, bool failed,
                              mail_queue *outbox)
 {
+    failed |= self->is_spoilt;
     // Which events an interest lets through depends on the state.
     if (stream_unsent_events(to, &self->log) == 0 || (failed && to->interest))
         return;

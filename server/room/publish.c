@@ -215,7 +215,7 @@ static bool serve_taps(const publication *now)
 
 // The round
 
-bool audience_publish(audience *self, bool paused, mail_queue *outbox)
+static bool serve_all(audience *self, bool paused, mail_queue *outbox)
 {
     const publication now = {self, outbox, world_tick(self->world), paused,
                              world_history_is_heavy(self->world)};
@@ -235,6 +235,12 @@ bool audience_publish(audience *self, bool paused, mail_queue *outbox)
         return false;
     arrears_forget(self);
     return !now.history_is_heavy || arrears_dismiss_for_history(&now);
+}
+
+bool audience_publish(audience *self, bool paused, mail_queue *outbox)
+{
+    self->is_spoilt = self->is_spoilt || !serve_all(self, paused, outbox);
+    return !self->is_spoilt;
 }
 
 static uint64_t earliest_tick(const stream_list *streams, uint64_t tick)
