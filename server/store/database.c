@@ -49,6 +49,15 @@ bool database_fail(database *self, const char *format, ...)
     return false;
 }
 
+bool database_fail_for_memory(database *self)
+{
+    if (!database_is_fine(self))
+        return false;
+    database_fail(self, "out of memory");
+    self->state = DATABASE_OUT_OF_MEMORY;
+    return false;
+}
+
 bool database_damaged(database *self, const char *format, ...)
 {
     va_list arguments;
@@ -70,6 +79,8 @@ bool database_accept(database *self, int status)
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
         return database_damaged(self, "SQLite finds it malformed");
+    case SQLITE_NOMEM:
+        return database_fail_for_memory(self);
     case SQLITE_FULL:
         return database_fail(self, "the disk is full");
     case SQLITE_BUSY:

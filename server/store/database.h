@@ -14,6 +14,7 @@ typedef enum database_state {
     DATABASE_FINE,
     DATABASE_REFUSED, ///< What was asked is wrong, and storage is well.
     DATABASE_FAILED,
+    DATABASE_OUT_OF_MEMORY,
     DATABASE_DAMAGED,
 } database_state;
 
@@ -47,11 +48,12 @@ void database_close(database *self);
 
 void database_fold_on_close(database *self);
 
-// These three set the error, unless one is set, and return false.
+// These four set the error, unless one is set, and return false.
 
 WIRE_PRINTF(3)
 bool database_refuse(database *self, Orrery__V1__ErrorCode code, const char *format, ...);
 WIRE_PRINTF(2) bool database_fail(database *self, const char *format, ...);
+bool database_fail_for_memory(database *self);
 WIRE_PRINTF(2) bool database_damaged(database *self, const char *format, ...);
 
 /// Takes up the outcome of a call to SQLite that was made with `errno` at 0.

@@ -65,7 +65,7 @@ static bool commit(store_writer *writer, queued_batch *group, wire_error *cause)
         self->upkeep.bytes_bound += each->batch.memory_bytes;
         wire_error refusal;
         if (!steps_apply(db, &each->batch, now_ms, &refusal) && !queue_refuse(each, &refusal))
-            database_fail(db, "out of memory");
+            database_fail_for_memory(db);
     }
     database_end(db);
     return settle(self, cause);

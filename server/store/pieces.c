@@ -35,14 +35,14 @@ static piece_part pack(database *db, piece_part part)
 {
     piece_part packed = {0};
     if (database_is_fine(db) && !pack_part(&db->packer, part, &packed))
-        database_fail(db, "out of memory");
+        database_fail_for_memory(db);
     return packed;
 }
 
 static bool unpack(database *db, const packed_parts *parts, piece *into)
 {
     const unpack_result result = unpack_parts(&db->packer, parts, into);
-    return result == UNPACK_NO_MEMORY ? database_fail(db, "out of memory") : result == UNPACKED;
+    return result == UNPACK_NO_MEMORY ? database_fail_for_memory(db) : result == UNPACKED;
 }
 
 // Geometries
@@ -101,7 +101,7 @@ piece *pieces_read_geometry(database *db, const uint8_t *digest)
     sqlite3_stmt *row = find_geometry(db, digest);
     piece *found = piece_create(PIECE_GEOMETRY, 0, 0);
     if (!found)
-        database_fail(db, "out of memory");
+        database_fail_for_memory(db);
     else if (row && unpack(db,
                            &(packed_parts){.digests = {(uint8_t *)digest, PIECE_DIGEST_BYTES},
                                            .body = part_at(row, 1)},
@@ -265,7 +265,7 @@ static piece *load(database *db, const tape_row *tape, const piece_head *head)
               sql_number(head->row_id));
     piece *found = malloc(sizeof *found);
     if (!found) {
-        database_fail(db, "out of memory");
+        database_fail_for_memory(db);
         return NULL;
     }
     *found = head->fields;

@@ -19,10 +19,18 @@ static database *begin(store_reader *self)
     return db;
 }
 
+/// STORAGE would be taken for damage, and a room would go back to an earlier state.
+static bool report(database *db, wire_error *error)
+{
+    if (db->state == DATABASE_OUT_OF_MEMORY)
+        db->error.code = WIRE_CODE(UNAVAILABLE);
+    return database_report(db, error);
+}
+
 static store_result end(database *db, bool is_found, wire_error *error)
 {
     database_end(db);
-    if (!database_report(db, error))
+    if (!report(db, error))
         return STORE_FAILED;
     return is_found ? STORE_FOUND : STORE_NONE;
 }
@@ -130,7 +138,7 @@ store_reader *reader_open(const char *path, file_role role, wire_error *error)
 {
     reader *self = malloc(sizeof *self);
     if (!self) {
-        wire_fail(error, WIRE_CODE(STORAGE), "%s: out of memory", path);
+        wire_fail(error, WIRE_CODE(UNAVAILABLE), "%s: out of memory", path);
         return NULL;
     }
     self->base = (store_reader){next_room,   find_room,  next_recording, get_tape,    find_at_tick,
@@ -142,7 +150,7 @@ store_reader *reader_open(const char *path, file_role role, wire_error *error)
     if (schema_check(db, role) && database_execute(db, "PRAGMA cache_size = -256") &&
         role == FILE_IS_EXPORT)
         schema_check_all_pages(db);
-    if (database_report(db, error))
+    if (report(db, error))
         return &self->base;
     close_reader(&self->base);
     return NULL;

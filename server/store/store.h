@@ -173,7 +173,8 @@ static inline void store_close(store *self)
 }
 
 // Readers. Each blocks, serves one thread at a time, and holds nothing between calls. Damage is
-// STORAGE, with its place in the message, and a store that cannot be reached is UNAVAILABLE.
+// STORAGE, with its place in the message, and a store that cannot be reached, or read for lack of
+// memory, is UNAVAILABLE.
 
 typedef enum store_result {
     STORE_FAILED, ///< The error is set.
