@@ -73,15 +73,21 @@ static bool import(const options *wanted, FILE *out, wire_error *error)
     return true;
 }
 
-static bool back_up(const options *wanted, FILE *out, wire_error *error)
+static bool back_up(const options *wanted, FILE *out, FILE *errors, wire_error *error)
 {
-    if (!transfer_backup(wanted->data_path, wanted->file_path, error))
+    tape_faults faults;
+    if (!transfer_backup(wanted->data_path, wanted->file_path, &faults, error))
         return false;
+    if (faults.count > 0)
+        fprintf(errors,
+                "orrery-server: warning: damaged tapes, copied as they are: %" PRIu64
+                "; the first is of %s\n",
+                faults.count, faults.first.message);
     fprintf(out, "backed up %s to %s\n", wanted->data_path, wanted->file_path);
     return true;
 }
 
-static bool run(const options *wanted, FILE *out, wire_error *error)
+static bool run(const options *wanted, FILE *out, FILE *errors, wire_error *error)
 {
     switch (wanted->mode) {
     case MODE_EXPORT:
@@ -89,7 +95,7 @@ static bool run(const options *wanted, FILE *out, wire_error *error)
     case MODE_IMPORT:
         return import(wanted, out, error);
     case MODE_BACKUP:
-        return back_up(wanted, out, error);
+        return back_up(wanted, out, errors, error);
     default:
         return list(wanted, out, error);
     }
@@ -98,7 +104,7 @@ static bool run(const options *wanted, FILE *out, wire_error *error)
 int archive(const options *wanted, FILE *out, FILE *errors)
 {
     wire_error error;
-    if (run(wanted, out, &error) &&
+    if (run(wanted, out, errors, &error) &&
         (fflush(out) == 0 ||
          wire_fail(&error, WIRE_CODE(STORAGE), "cannot write the output: %s", strerror(errno))))
         return EXIT_SUCCESS;

@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "store/audit.h"
 #include "store/draft.h"
 #include "store/folder_files.h"
 #include "store/inspect.h"
@@ -266,7 +267,7 @@ static void copy_pages(database *from, database *to)
     sqlite3_backup_finish(backup);
 }
 
-static bool write_backup(database *from, const char *target, wire_error *error)
+static bool write_backup(database *from, const char *target, tape_faults *faults, wire_error *error)
 {
     draft file;
     if (!draft_start(&file, target, error))
@@ -280,16 +281,17 @@ static bool write_backup(database *from, const char *target, wire_error *error)
     if (is_complete) {
         // A backup that cannot be started on is worse than none. Its faults are the source's.
         if (database_open(&to, file.path, from->name, DATABASE_READ_FIXED) &&
-            schema_check_all_pages(&to))
-            catalogue_check(&to);
+            schema_check_all_pages(&to) && catalogue_check(&to))
+            audit_tapes(&to, faults);
         is_complete = database_report(&to, error);
         database_close(&to);
     }
     return draft_finish(&file, is_complete, error);
 }
 
-bool transfer_backup(const char *folder, const char *to, wire_error *error)
+bool transfer_backup(const char *folder, const char *to, tape_faults *faults, wire_error *error)
 {
+    *faults = (tape_faults){0};
     file_path source, target;
     if (!folder_database_path(folder, &source, error) ||
         !folder_database_path(to, &target, error) ||
@@ -305,7 +307,7 @@ bool transfer_backup(const char *folder, const char *to, wire_error *error)
         is_done = (inspect_file(target.text, FILE_IS_STORE, error) == FILE_ABSENT ||
                    wire_fail(error, WIRE_CODE(STORAGE),
                              "%s holds a store already, which is never replaced", to)) &&
-                  write_backup(&from, target.text, error);
+                  write_backup(&from, target.text, faults, error);
         close(lock);
     }
     database_close(&from);

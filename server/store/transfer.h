@@ -14,7 +14,13 @@ bool transfer_export(store_reader *from, tape_id id, const char *path, tape_info
 bool transfer_import(const char *folder, const char *path, tape_info *added, bool *is_new,
                      wire_error *error);
 
-/// Copies the store, as of one commit, into a folder that holds none.
-bool transfer_backup(const char *folder, const char *to, wire_error *error);
+/// How many tapes have a piece or a geometry that is missing or not sound.
+typedef struct tape_faults {
+    uint64_t count;
+    wire_error first;
+} tape_faults;
+
+/// Copies the store, as of one commit, into a folder that holds none. Damaged tapes are copied too.
+bool transfer_backup(const char *folder, const char *to, tape_faults *faults, wire_error *error);
 
 #endif

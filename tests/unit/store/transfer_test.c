@@ -153,9 +153,11 @@ static void a_backup_has_what_is_in_the_log_and_replaces_nothing(void **state)
     const tape_head head = record_with(make_geometry(1, 1000), 100);
     set_room("arena", head);
     const path from = path_of("data"), to = path_of("backups/monday");
-    assert_true(transfer_backup(from.text, to.text, &the.error));
+    tape_faults faults;
+    assert_true(transfer_backup(from.text, to.text, &faults, &the.error));
+    assert_int_equal(faults.count, 0);
     const uint64_t before = fingerprint_of("backups/monday");
-    assert_false(transfer_backup(from.text, to.text, &the.error));
+    assert_false(transfer_backup(from.text, to.text, &faults, &the.error));
     assert_contains(the.error.message, "holds a store already");
     assert_int_equal(fingerprint_of("backups/monday"), before);
     open_store("backups/monday");
@@ -199,6 +201,49 @@ static void the_commands_say_what_they_did_or_why_not(void **state)
     assert_contains(printed, "orrery-server: no recording has the id");
 }
 
+static void remove_store(const char *folder)
+{
+    static const char *const endings[] = {"", "-wal", "-shm"};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s/orrery.db%s", folder, endings[i]);
+        unlink(path_of(name).text);
+    }
+}
+
+static void a_backup_copies_damaged_tapes_and_says_so(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *sql, *words;
+    } faults[] = {
+        {"UPDATE pieces SET body = zeroblob(9) WHERE place = 4",
+         ": 2; the first is of room \"arena\""},
+        {"UPDATE pieces SET seats = zeroblob(9) WHERE place = 10", "piece 10 of tape"},
+        {"UPDATE pieces SET last_tick = 99 WHERE place = 9", "piece 9 of tape"},
+        {"DELETE FROM pieces WHERE place = 8", "is missing"},
+        {"UPDATE geometries SET body = zeroblob(9)", "is damaged: geometry"},
+    };
+    static const char stored_bytes[] = "SELECT sum(length(seats) + length(body)) + (SELECT "
+                                       "sum(length(body)) FROM geometries) FROM pieces";
+    record_with(make_geometry(1, 1000), 100);
+    tape_head other = start_tape("yard", true);
+    append_stretches(&other, 2, 100);
+    assert_null(strstr(run(MODE_BACKUP, "data", NULL, "sound", 0), "damaged"));
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        run(MODE_BACKUP, "sound", NULL, "spoilt", 0);
+        run_sql("spoilt/orrery.db", faults[i].sql);
+        const char *printed = run(MODE_BACKUP, "spoilt", NULL, "copy", 0);
+        assert_contains(printed, "warning: damaged tapes");
+        assert_contains(printed, faults[i].words);
+        assert_contains(printed, "backed up");
+        assert_int_equal(run_sql("copy/orrery.db", stored_bytes),
+                         run_sql("spoilt/orrery.db", stored_bytes));
+        remove_store("spoilt");
+        remove_store("copy");
+    }
+}
+
 int run_transfer_tests(void)
 {
     const struct CMUnitTest transfers[] = {
@@ -209,6 +254,7 @@ int run_transfer_tests(void)
         TEST(an_import_that_fails_halfway_leaves_nothing),
         TEST(a_backup_has_what_is_in_the_log_and_replaces_nothing),
         TEST(the_commands_say_what_they_did_or_why_not),
+        TEST(a_backup_copies_damaged_tapes_and_says_so),
     };
     return cmocka_run_group_tests(transfers, NULL, NULL);
 }
