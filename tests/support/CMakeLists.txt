@@ -20,3 +20,8 @@ support_library(orrery_test_redis redis_process.c)
 target_compile_definitions(orrery_test_redis PRIVATE _GNU_SOURCE
   "ORRERY_REDIS_SERVER_PATH=\"${ORRERY_REDIS_SERVER}\"")
 target_link_libraries(orrery_test_redis PRIVATE PkgConfig::HIREDIS)
+
+support_library(orrery_test_scarcity scarcity.c)
+target_link_libraries(orrery_test_scarcity PRIVATE orrery_proto_json)
+target_link_options(orrery_test_scarcity INTERFACE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=strdup,--wrap=free)

@@ -18,6 +18,9 @@ typedef struct prompt_store {
 
 void prompt_store_open(prompt_store *self);
 
+/// Closes the folder and opens it again, for the next server.
+void prompt_store_restart(prompt_store *self);
+
 /// Removes the folder too.
 void prompt_store_close(prompt_store *self);
 
