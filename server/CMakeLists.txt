@@ -91,8 +91,8 @@ target_link_libraries(orrery_cluster PUBLIC orrery_store PkgConfig::LIBUV
 
 # All but `main`, for the tests.
 file(GLOB net_sources CONFIGURE_DEPENDS net/*/*.c)
-server_library(orrery_server archive.c cores.c flags.c log_queue.c node.c options.c restore.c serve.c stock.c
-  verify.c ${net_sources})
+server_library(orrery_server archive.c arguments.c cores.c descriptors.c flags.c log_queue.c
+  machine.c node.c options.c restore.c serve.c stock.c verify.c ${net_sources})
 target_link_libraries(orrery_server PUBLIC orrery_room orrery_scenes orrery_store orrery_workers
   orrery_cluster PRIVATE orrery_page orrery_proto_json PkgConfig::LIBCRYPTO
   "${HTTP_PARSER_LIBRARY}" "${WSLAY_LIBRARY}")

@@ -1,19 +1,15 @@
 // Hosts the hub on a real loop, real workers and a real clock, from the start to a clean stop.
 #include "serve.h"
 
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "cluster/store.h"
+#include "descriptors.h"
 #include "log_queue.h"
+#include "machine.h"
 #include "net/http/api.h"
 #include "net/http/health.h"
 #include "net/http/http_page.h"
@@ -25,25 +21,11 @@
 #include "net/transport/websocket.h"
 #include "node.h"
 #include "relay/relay.h"
-#include "room/tick_clock.h"
 #include "rules/library.h"
 #include "stock.h"
 #include "store/folder.h"
 #include "workers/pool.h"
 #include "workers/time_slice.h"
-
-/// For the standard streams, the loop's own, the listeners, and clients who are being refused.
-#define RESERVED_DESCRIPTORS (32 + MAX_REFUSED_CONNECTIONS)
-/// For the store's own files, and for those of the chores that read it.
-#define STORE_DESCRIPTORS 24U
-
-/// HTTP gets one in this many descriptors, up to the most below, so that health checks and the page
-/// are served when the rooms are full, and their connections take no player's place.
-#define HTTP_SHARE 8
-#define MAX_HTTP_SESSIONS 1024
-
-/// Larger than what a room needs in each tick, unless it has tens of thousands of bodies awake.
-#define LARGE_BLOCK_BYTES (4 << 20)
 
 typedef struct server {
     uv_loop_t loop;
@@ -77,33 +59,6 @@ typedef struct server {
 
 // The hub's host
 
-static uint64_t read_clock(void *user)
-{
-    (void)user;
-    return uv_hrtime();
-}
-
-static uint64_t read_thread_clock(void)
-{
-    struct timespec spent = {0, 0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
-    return (uint64_t)spent.tv_sec * NS_PER_S + (uint64_t)spent.tv_nsec;
-}
-
-static int64_t read_wall_clock(void *user)
-{
-    (void)user;
-    return time(NULL);
-}
-
-static uint64_t read_wall_time_ms(void *user)
-{
-    (void)user;
-    struct timespec now = {0, 0};
-    clock_gettime(CLOCK_REALTIME, &now);
-    return ((uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec) / NS_PER_MS;
-}
-
 static void wake_hub(void *user)
 {
     uv_async_send(&((server *)user)->mail_arrived);
@@ -135,17 +90,6 @@ static void on_chore_done(uv_work_t *request, int status)
 static void start_chore(void *user, chore *started)
 {
     uv_queue_work(&((server *)user)->loop, &started->host_request, do_chore, on_chore_done);
-}
-
-static bool fill_random(void *user, void *bytes, size_t size)
-{
-    (void)user;
-    return uv_random(NULL, NULL, bytes, size, 0, NULL) == 0;
-}
-
-static bool draw_seed(uint64_t *seed)
-{
-    return fill_random(NULL, seed, sizeof *seed);
 }
 
 static void on_turns_ended(void *user)
@@ -237,31 +181,6 @@ static bool fail_in_libuv(wire_error *error, const char *action, int status)
     return wire_fail(error, WIRE_CODE(LIMIT), "cannot %s: %s", action, uv_strerror(status));
 }
 
-/// Out of descriptors, libuv drops new clients and tells nobody. This keeps below that point.
-static uint64_t connection_limit(server *self, const options *given, size_t *http_sessions)
-{
-    const uint64_t wanted = given->limits.max_connections;
-    struct rlimit limit = {0, 0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    const struct rlimit raised = {limit.rlim_max, limit.rlim_max};
-    if (setrlimit(RLIMIT_NOFILE, &raised) == 0)
-        limit = raised;
-    const uint64_t share = limit.rlim_cur / HTTP_SHARE;
-    *http_sessions = share < MAX_HTTP_SESSIONS ? share : MAX_HTTP_SESSIONS;
-    const bool has_store = given->data_path || given->cluster.redis;
-    // Each of a relay's rooms has a connection to the origin, and those get a share like HTTP's.
-    if (given->origin && self->limits.max_rooms > share)
-        self->limits.max_rooms = share;
-    const uint64_t reserved = RESERVED_DESCRIPTORS + (given->origin ? self->limits.max_rooms : 0) +
-                              (has_store ? STORE_DESCRIPTORS : 0) + *http_sessions;
-    const uint64_t allowed = limit.rlim_cur > reserved ? limit.rlim_cur - reserved : 1;
-    if (wanted > allowed)
-        log_line(self->log, LOG_WARNING,
-                 "--max-connections is lowered to %" PRIu64 " by the descriptor limit (ulimit -n)",
-                 allowed);
-    return wanted == 0 || wanted > allowed ? allowed : wanted;
-}
-
 static bool start_workers(server *self, const options *wanted, wire_error *error)
 {
     const int status = uv_async_init(&self->loop, &self->mail_arrived, NULL);
@@ -272,17 +191,6 @@ static bool start_workers(server *self, const options *wanted, wire_error *error
     orr_error cause;
     self->pool = pool_create(&settings, &cause);
     return self->pool || wire_fail(error, WIRE_CODE(LIMIT), "%s", cause.message);
-}
-
-/// Left to itself, glibc keeps what reading the scene files took, and from then on the memory of
-/// the largest upload for each thread that has had one.
-static void return_spare_memory(void)
-{
-#ifdef __GLIBC__
-    malloc_trim(0);
-    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
-    mallopt(M_TRIM_THRESHOLD, LARGE_BLOCK_BYTES);
-#endif
 }
 
 static bool watch_signal(server *self, uv_signal_t *handle, int number, wire_error *error)
@@ -315,7 +223,7 @@ static bool add_routes(server *self)
     self->metrics = (metrics){.hub = self->hub,
                               .tcp = &self->listener.traffic,
                               .http = &self->http_listener->traffic,
-                              .start_time_s = read_wall_clock(NULL)};
+                              .start_time_s = machine_wall_time_s(NULL)};
     return self->page && self->api && api_add_routes(self->api, self->http) &&
            health_add_routes(self->hub, self->http) &&
            metrics_add_route(&self->metrics, self->http) &&
@@ -417,7 +325,7 @@ static bool start(server *self, const options *wanted, wire_error *error)
         return false;
     if (self->registry)
         hub_start_cluster(self->hub);
-    return_spare_memory();
+    machine_return_spare_memory();
     if (!address_is_loopback(&where) && !wanted->secret_path)
         log_line(self->log, LOG_WARNING, "--insecure: whoever can reach %s %s every room",
                  address_format(&where).text, wanted->origin ? "sees" : "controls");
@@ -469,22 +377,22 @@ int serve(const options *wanted)
     self.log = log_queue_logger(self.log_queue);
     self.limits = wanted->limits;
     self.http_listener = &self.http_listeners[0];
-    self.http_settings = (http_settings){.guard = wanted->guard, .now_s = read_wall_clock};
+    self.http_settings = (http_settings){.guard = wanted->guard, .now_s = machine_wall_time_s};
     self.http_settings.guard.admits_other_ports = wanted->cluster.redis != NULL;
-    self.limits.max_connections = connection_limit(&self, wanted, &self.http_settings.max_sessions);
+    self.http_settings.max_sessions = descriptors_share_out(wanted, &self.limits, self.log);
     if (wanted->secret_path)
-        self.limits.authority = (authority){.secret = &self.secret, .now_s = read_wall_clock};
+        self.limits.authority = (authority){.secret = &self.secret, .now_s = machine_wall_time_s};
     self.limits.world.scripts = &self.scripts;
-    self.limits.world.draw_seed = draw_seed;
+    self.limits.world.draw_seed = machine_draw_seed;
     self.limits.world.store = geometry_store_create();
-    const hub_host host = {.now_ns = read_clock,
-                           .thread_time_ns = read_thread_clock,
-                           .wall_time_ms = read_wall_time_ms,
+    const hub_host host = {.now_ns = machine_now_ns,
+                           .thread_time_ns = machine_thread_time_ns,
+                           .wall_time_ms = machine_wall_time_ms,
                            .wake_hub = wake_hub,
                            .add_job = add_job,
                            .wake_job = wake_job,
                            .start_chore = start_chore,
-                           .fill_random = fill_random,
+                           .fill_random = machine_fill_random,
                            .user = &self,
                            .log = self.log};
     self.hub = self.limits.world.store ? hub_create(&self.limits, &host) : NULL;
