@@ -1,4 +1,4 @@
-// Checkpoints: a restored world goes on as the original does, and a journal replays without Lua.
+// Checkpoints: a restored world goes on as the original does.
 #define _POSIX_C_SOURCE 200809L
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,10 +10,8 @@
 #include "rules/library.h"
 #include "rules/rules.h"
 #include "scenes/scene_load.h"
-#include "unit/server/checkpoints.h"
-#include "unit/server/churn.h"
+#include "unit/server/twin_worlds.h"
 #include "wire/decode.h"
-#include "world/players.h"
 
 enum {
     TICKS = 120,
@@ -21,89 +19,6 @@ enum {
 };
 
 static const char *own_path;
-
-static world *keep(world *made)
-{
-    if (!made)
-        fail_msg("%s", the.error.message);
-    assert_true(the.world_count < sizeof the.worlds / sizeof *the.worlds);
-    return the.worlds[the.world_count++] = made;
-}
-
-static void destroy_worlds(void)
-{
-    while (the.world_count > 0)
-        world_destroy(the.worlds[--the.world_count]);
-    wire_arena_release(&the.arena);
-}
-
-static world *busy_world(int kind)
-{
-    return keep(world_create(churn_scene(kind), &the.settings, &the.error));
-}
-
-static world *restore_exactly(wire_bytes saved)
-{
-    bool is_exact = false;
-    world *copy = world_restore(saved, NULL, &the.settings, &is_exact, &the.error);
-    if (!copy)
-        fail_msg("%s", the.error.message);
-    assert_true(is_exact);
-    return copy;
-}
-
-static void assert_same_message(const ProtobufCMessage *a, const ProtobufCMessage *b)
-{
-    const wire_bytes packed[] = {pack(a), pack(b)};
-    assert_int_equal(packed[0].size, packed[1].size);
-    assert_memory_equal(packed[0].data, packed[1].data, packed[0].size);
-}
-
-static void assert_same_keyframe(world *a, world *b)
-{
-    world_changes all[] = {changes_since(a, WORLD_FROM_NOTHING),
-                           changes_since(b, WORLD_FROM_NOTHING)};
-    assert_true(world_list_touching(a, &the.arena, &all[0].snapshot));
-    assert_true(world_list_touching(b, &the.arena, &all[1].snapshot));
-    assert_same_message(&all[0].snapshot.base, &all[1].snapshot.base);
-    assert_int_equal(all[0].body_count, all[1].body_count);
-    for (size_t i = 0; i < all[0].body_count; i++) {
-        const world_body *bodies[] = {&all[0].bodies[i], &all[1].bodies[i]};
-        assert_memory_equal(&bodies[0]->state, &bodies[1]->state, offsetof(orr_body_state, awake));
-        assert_int_equal(bodies[0]->state.awake, bodies[1]->state.awake);
-        const char *owners[] = {world_body_owner(a, bodies[0]->id),
-                                world_body_owner(b, bodies[1]->id)};
-        assert_string_equal(owners[0] ? owners[0] : "", owners[1] ? owners[1] : "");
-    }
-}
-
-static void assert_same_facts(world *a, world *b)
-{
-    const world_info info[] = {world_describe(a), world_describe(b)};
-    assert_int_equal(info[0].triangles, info[1].triangles);
-    assert_int_equal(info[0].impact_impulses, info[1].impact_impulses);
-    assert_int_equal(info[0].impact_truncations, info[1].impact_truncations);
-    assert_memory_equal(&info[0].fallbacks, &info[1].fallbacks, sizeof info->fallbacks);
-    assert_memory_equal(&info[0].gravity, &info[1].gravity, sizeof info->gravity);
-    assert_int_equal(info[0].persistent, info[1].persistent);
-    assert_int_equal(info[0].metadata.count, info[1].metadata.count);
-    for (size_t i = 0; i < info->metadata.count; i++)
-        assert_same_message(&info[0].metadata.entries[i]->base, &info[1].metadata.entries[i]->base);
-    assert_same_message(&world_precision(a)->base, &world_precision(b)->base);
-    assert_int_equal(world_player_terms(a)->scene_bodies, world_player_terms(b)->scene_bodies);
-    assert_int_equal(world_player_terms(a)->capacity, world_player_terms(b)->capacity);
-    Orrery__V1__MaterialList materials[2];
-    assert_true(world_list_materials(a, &the.arena, &materials[0]));
-    assert_true(world_list_materials(b, &the.arena, &materials[1]));
-    assert_same_message(&materials[0].base, &materials[1].base);
-}
-
-static void assert_same_world(world *a, world *b)
-{
-    assert_int_equal(world_hash(a), world_hash(b));
-    assert_same_keyframe(a, b);
-    assert_same_facts(a, b);
-}
 
 // A restored world
 
@@ -256,132 +171,7 @@ static void a_checkpoint_taken_mid_impact_gives_the_same_hashes_in_a_new_process
     }
 }
 
-// The journal
-
-typedef struct journal {
-    world *room;
-    struct {
-        uint64_t tick;
-        wire_bytes command;
-    } entries[16 * TICKS];
-    size_t count, replayed;
-    uint64_t hashes[TICKS];
-} journal;
-
-static void note_command(void *user, const Orrery__V1__Command *command)
-{
-    journal *self = user;
-    assert_true(self->count < sizeof self->entries / sizeof *self->entries);
-    self->entries[self->count].tick = world_tick(self->room);
-    self->entries[self->count++].command = pack(&command->base);
-}
-
-static void replay_tick(journal *self, world *room)
-{
-    for (; self->replayed < self->count && self->entries[self->replayed].tick == world_tick(room);
-         self->replayed++) {
-        ProtobufCMessage *command = NULL;
-        assert_int_equal(wire_decode(&orrery__v1__command__descriptor,
-                                     self->entries[self->replayed].command, WIRE_STRICT, &the.arena,
-                                     &command, &the.error),
-                         WIRE_DECODED);
-        assert_true(try_command(room, (const Orrery__V1__Command *)command));
-    }
-}
-
-static bool draw_seed(uint64_t *seed)
-{
-    static uint64_t source;
-    *seed = random_bits(&source);
-    return true;
-}
-
-static world *refereed_world(int kind, rules_library *scripts)
-{
-    assert_non_null(
-        rules_library_add(scripts, "churn.lua", churn_script, strlen(churn_script), &the.error));
-    world_settings settings = the.settings;
-    settings.scripts = scripts;
-    settings.draw_seed = draw_seed;
-    Orrery__V1__Scene *scene = churn_scene(kind);
-    scene->rules = "churn.lua";
-    return keep(rules_create_world(scene, &settings, &the.error));
-}
-
-static void step_with_rules(world *room)
-{
-    step(room, 1);
-    if (!rules_after_step(rules_of(room), &the.error))
-        fail_msg("%s", the.error.message);
-}
-
-static void record_and_replay(world *live, uint64_t seed)
-{
-    static journal kept;
-    kept = (journal){.room = live};
-    const wire_bytes first = save(live);
-    world_set_observer(live, note_command, &kept);
-    size_t sent = 0;
-    for (size_t tick = 0; tick < TICKS; tick++) {
-        step_with_rules(live);
-        for (int i = 0; i < 3; i++)
-            sent += try_command(live, churn_command(live, &seed));
-        Orrery__V1__Reply reply = ORRERY__V1__REPLY__INIT;
-        world_query(live, churn_query(live, &seed), &the.arena, &reply, &the.error);
-        world_forget_before(live, world_revision(live));
-        kept.hashes[tick] = world_hash(live);
-    }
-    assert_true(sent < 3 * TICKS && kept.count > sent + TICKS / 10);
-
-    world *replay = keep(restore_exactly(first));
-    assert_null(rules_of(replay));
-    for (size_t tick = 0; tick < TICKS; tick++) {
-        step(replay, 1);
-        replay_tick(&kept, replay);
-        assert_int_equal(world_hash(replay), kept.hashes[tick]);
-    }
-    assert_int_equal(kept.replayed, kept.count);
-    assert_same_world(live, replay);
-}
-
-static void the_observed_commands_replay_to_the_same_hashes_without_the_script(void **state)
-{
-    (void)state;
-    for (int kind = 0; kind < CHURN_KINDS; kind++) {
-        for (uint64_t seed = 1; seed <= rounds(2); seed++) {
-            rules_library scripts = {0};
-            world *live = refereed_world(kind, &scripts);
-            rules_library_release(&scripts);
-            record_and_replay(live, 1000 + seed);
-            destroy_worlds();
-        }
-    }
-}
-
-static void resumed_rules_go_on_with_their_state_alarms_and_random_numbers(void **state)
-{
-    (void)state;
-    rules_library scripts = {0};
-    world *original = refereed_world(CHURN_RIGID, &scripts);
-    for (int tick = 0; tick < 40; tick++)
-        step_with_rules(original);
-    world *copy = keep(restore_exactly(save(original)));
-    const char *name = world_describe(copy).rules;
-    assert_string_equal(name, "churn.lua");
-    assert_false(rules_resume(copy, name, &the.settings, NULL, 0, &the.error));
-    the.settings.scripts = &scripts;
-    assert_true(rules_resume(copy, name, &the.settings, NULL, 0, &the.error));
-    rules_library_release(&scripts);
-
-    const long rings = strtol(world_game_get(world_game_of(copy), false, "rings"), NULL, 10);
-    for (int tick = 0; tick < 40; tick++) {
-        step_with_rules(original);
-        step_with_rules(copy);
-        assert_int_equal(world_hash(original), world_hash(copy));
-    }
-    // No alarm is more than 12 ticks after the last.
-    assert_true(strtol(world_game_get(world_game_of(copy), false, "rings"), NULL, 10) >= rings + 3);
-}
+// The hash
 
 static void a_rope_that_is_refused_half_made_changes_nothing_in_a_room_with_terrain(void **state)
 {
@@ -624,8 +414,6 @@ int main(int argc, char **argv)
         WORLD_TEST(a_restored_world_has_the_same_hashes_replies_events_and_keyframes),
         WORLD_TEST(every_built_in_room_goes_on_alike_once_restored),
         WORLD_TEST(a_checkpoint_taken_mid_impact_gives_the_same_hashes_in_a_new_process),
-        WORLD_TEST(the_observed_commands_replay_to_the_same_hashes_without_the_script),
-        WORLD_TEST(resumed_rules_go_on_with_their_state_alarms_and_random_numbers),
         WORLD_TEST(a_rope_that_is_refused_half_made_changes_nothing_in_a_room_with_terrain),
         WORLD_TEST(the_hash_tells_owners_and_shared_bodies_apart),
         WORLD_TEST(geometry_kept_apart_is_loaded_once_and_then_shared),
