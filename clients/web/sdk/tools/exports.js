@@ -1,13 +1,18 @@
 // Prints each name that the SDK exports, with its members, options and words, for tests/surface.
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
-import ts from "typescript";
 
-const index = fileURLToPath(new URL("../src/index.ts", import.meta.url));
-const program = ts.createProgram([index], {
-    module: ts.ModuleKind.NodeNext,
-    noLib: true,
-    types: [],
-});
+// An import would first scan all of the compiler for the names that it exports.
+const ts = createRequire(import.meta.url)("typescript");
+
+const inSource = (path) => fileURLToPath(new URL(`../src/${path}`, import.meta.url));
+const index = inSource("index.ts");
+// Only the modules that the index names are read: following their imports would take seconds.
+const modules = ts
+    .preProcessFile(readFileSync(index, "utf8"))
+    .importedFiles.map(({ fileName }) => inSource(fileName.replace(/\.js$/, ".ts")));
+const program = ts.createProgram([index, ...modules], { noLib: true, noResolve: true, types: [] });
 const checker = program.getTypeChecker();
 
 function printWithin(node, path) {
