@@ -12,6 +12,9 @@ enum {
 // faded to this share and is weaker than the load too, the contact counts as resting again.
 static const double echo_share = 0.25;
 
+// Of a response's trace: some fifty times its rounding.
+static const double least_response_share = 1e-14;
+
 bool impacts_start(impacts *resolver, const impact_settings *settings, scratch *arena)
 {
     *resolver = (impacts){.settings = *settings, .body_count = 1};
@@ -123,29 +126,46 @@ void impacts_explore(impacts *resolver, uint32_t body)
     }
 }
 
+// What the body gives in every direction. A trace of it along locked axes, and across a string,
+// keeps a response invertible.
+static double least_give(const impact_body *body)
+{
+    if (body->locks & LINEAR_LOCKS) {
+        return 1e-9 * body->inverse_mass;
+    }
+    return d3_is_zero(body->tether) ? body->inverse_mass : 1e-6 * body->inverse_mass;
+}
+
 static dsym3 response_at(const impact_body *body, orr_vec3 arm)
 {
     const orr_vec3 t = body->tether;
+    const dsym3 least = dsym_point_response(least_give(body), body->inverse_inertia, arm);
     if (body->locks & LINEAR_LOCKS) {
-        // A trace of give along the locked axes keeps the matrix invertible.
         const orr_vec3 along = linear_response(body, (orr_vec3){1, 1, 1});
-        return dsym_add(dsym_point_response(1e-9 * body->inverse_mass, body->inverse_inertia, arm),
-                        (dsym3){.xx = along.x, .yy = along.y, .zz = along.z});
+        return dsym_add(least, (dsym3){.xx = along.x, .yy = along.y, .zz = along.z});
     }
     if (d3_is_zero(t)) {
-        return dsym_point_response(body->inverse_mass, body->inverse_inertia, arm);
+        return least;
     }
-    // A trace of give across the string keeps the matrix invertible at the pivot itself.
     const dsym3 along = {t.x * t.x, t.y * t.y, t.z * t.z, t.x * t.y, t.x * t.z, t.y * t.z};
-    return dsym_add(dsym_point_response(1e-6 * body->inverse_mass, body->inverse_inertia, arm),
-                    dsym_scale(along, body->inverse_mass));
+    return dsym_add(least, dsym_scale(along, body->inverse_mass));
+}
+
+// With little inertia or on a long arm, a body turns so easily that rounding swallows its give.
+static dsym3 response_between(const impact_body *a, const impact_body *b, const orr_vec3 arms[2])
+{
+    const dsym3 sum = dsym_add(response_at(a, arms[0]), response_at(b, arms[1]));
+    const double least = least_response_share * (sum.xx + sum.yy + sum.zz);
+    return least_give(a) + least_give(b) < least
+               ? dsym_add(sum, (dsym3){.xx = least, .yy = least, .zz = least})
+               : sum;
 }
 
 static orr_vec3 impulse_at(const impacts *resolver, const impact_contact *point, bool bounces)
 {
     const impact_body *a = &resolver->bodies[point->bodies[0]];
     const impact_body *b = &resolver->bodies[point->bodies[1]];
-    const collision hit = {dsym_add(response_at(a, point->arms[0]), response_at(b, point->arms[1])),
+    const collision hit = {response_between(a, b, point->arms),
                            d3_add_scaled(relative_velocity(resolver, point),
                                          relative_acceleration(resolver, point), resolver->now_s),
                            point->normal,

@@ -128,7 +128,7 @@ bool sleep_check_is_due(orr_system *system, bool any_body_is_ready)
     return true;
 }
 
-static uint32_t root_of(islands *found, uint32_t rank)
+uint32_t islands_root(islands *found, uint32_t rank)
 {
     uint32_t *parents = found->parents;
     while (parents[rank] != rank) {
@@ -143,8 +143,8 @@ void islands_link(islands *found, uint32_t a, uint32_t b)
     const uint32_t rank_a = found->system->bodies.items[a].rank;
     const uint32_t rank_b = found->system->bodies.items[b].rank;
     if (rank_a && rank_b) {
-        const uint32_t first = root_of(found, rank_a);
-        const uint32_t second = root_of(found, rank_b);
+        const uint32_t first = islands_root(found, rank_a);
+        const uint32_t second = islands_root(found, rank_b);
         found->parents[first > second ? first : second] = first > second ? second : first;
     }
 }
@@ -176,7 +176,7 @@ bool islands_start(islands *found, orr_system *system, scratch *arena)
 
 bool islands_will_sleep(islands *found, uint32_t body)
 {
-    return root_of(found, found->system->bodies.items[body].rank) != 0;
+    return islands_root(found, found->system->bodies.items[body].rank) != 0;
 }
 
 bool islands_any_will_sleep(const islands *found)
@@ -203,13 +203,13 @@ bool islands_put_to_sleep(islands *found)
     const index_array *awake = &system->awake;
     size_t event_count = system->body_events.count;
     for (uint32_t rank = 1; rank <= awake->count; rank++) {
-        event_count += root_of(found, rank) != 0;
+        event_count += islands_root(found, rank) != 0;
     }
     if (!array_reserve(&system->memory, &system->body_events, event_count)) {
         return false;
     }
     for (uint32_t rank = 1; rank <= awake->count; rank++) {
-        const uint32_t root = root_of(found, rank);
+        const uint32_t root = islands_root(found, rank);
         const uint32_t body = awake->items[rank - 1];
         if (root) {
             set_awake(system, body, false);

@@ -46,6 +46,9 @@ typedef struct islands {
 /// Starts with the joints and springs linked. Returns false if scratch memory ran out.
 bool islands_start(islands *found, orr_system *system, scratch *arena);
 
+/// The least rank in an island so far, or 0.
+uint32_t islands_root(islands *found, uint32_t rank);
+
 /// Notes a contact between two bodies of any motion.
 void islands_link(islands *found, uint32_t a, uint32_t b);
 

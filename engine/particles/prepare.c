@@ -125,6 +125,9 @@ static void ease_link(const particle_solver *work, uint32_t joint, vec3 shift, k
         const float shifted = v3_length(v3_add(row->span, shift));
         const float taut = max_float(distance, link->length + link->excess);
         row->excess += row->is_rod > 0 ? shifted - distance : max_float(shifted - taut, 0);
+        // The kernel takes a length of 0 or less for no link, and would leave its neighbours
+        // coupled to that.
+        row->excess = max_float(row->excess, -row->length);
     }
 }
 

@@ -11,7 +11,7 @@ static const double landed_speed_m_s = 1e-11;
 // A landing that takes more than this share of the energy is a real one.
 static const double hair_share = 1e-3;
 
-static bool limit_speed(const slice *work, orr_vec3 *velocity)
+bool limit_speed(const slice *work, orr_vec3 *velocity)
 {
     const double most = work->planar->base.settings.max_speed;
     const double squared = d2_length_squared(d2_flatten(*velocity));

@@ -56,6 +56,10 @@ static bool end_flights(slice *work)
     for (uint32_t i = 0; i < work->movers.count; i++) {
         planar_body *body = &work->bodies[work->movers.items[i]];
         body->flight = no_flight();
+        // Landing on its bonds may have taken it past the limits that its flight kept to.
+        if (body->inverse_mass > 0) {
+            (void)limit_speed(work, &body->velocity);
+        }
         is_finite &= d3_is_finite(body->velocity) &&
                      d3_is_finite(d2_lift(d2_add(body->pose.position, body->pose.turn)));
         // A body at rest has the box that it would be restored with.

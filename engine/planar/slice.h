@@ -179,6 +179,8 @@ double hold_in_a_hurry(slice *work);
 
 // flights.c
 void move_body(planar_body *body, orr_vec3 by);
+/// Returns whether it was over the limit of speed or of spin.
+bool limit_speed(const slice *work, orr_vec3 *velocity);
 void note_held_members(slice *work);
 void bring_to_present(slice *work, uint32_t body);
 /// Call it once the island's bodies have been brought to the present.

@@ -1,8 +1,11 @@
 // Moving the bodies through one slice of a step.
+#include <string.h>
+
 #include "rigid/continuous.h"
 #include "rigid/forces.h"
 #include "rigid/joints.h"
 #include "rigid/locks.h"
+#include "rigid/runaways.h"
 #include "rigid/stages.h"
 #include "rigid/tally.h"
 
@@ -56,8 +59,7 @@ static motion_verdict complete_motion(const completion *job, uint32_t rank)
     body->travel =
         limit_length(&moved->linear, work->max_speed * dt_s) +
         limit_length(&moved->angular, (float)MAX_ANGULAR_SPEED * dt_s) * body->turning_radius;
-    if (!isfinite(v3_length_squared(v3_add(moved->linear, moved->angular)) +
-                  v3_length_squared(velocity->linear) + v3_length_squared(velocity->angular))) {
+    if (has_diverged(work, rank)) {
         return MOTION_NOT_FINITE;
     }
     return needs_sweep(rigid, slot, moved, dt_s, struck) ? MOTION_FAST : MOTION_PLAIN;
@@ -72,25 +74,27 @@ static void complete_some_motions(void *context, uint32_t task)
     }
 }
 
-// Also lists the bodies that need a sweep.
-static orr_status complete_motions(const rigid_system *rigid, orr_workspace *workspace,
-                                   const solver *work, const impact_stage *stage, keyed_list *fast)
+// Also halts the runaways, and lists the bodies that need a sweep. Returns false if scratch memory
+// ran out.
+static bool complete_motions(rigid_system *rigid, orr_workspace *workspace, const solver *work,
+                             const impact_stage *stage, const runaway **runaways, keyed_list *fast)
 {
+    scratch *arena = &workspace->scratch;
     const uint32_t count = rigid->base.awake.count;
-    completion job = {rigid, work, stage, scratch_take(&workspace->scratch, uint8_t, count)};
+    completion job = {rigid, work, stage, scratch_take(arena, uint8_t, count)};
     if (!job.verdicts) {
-        return ORR_OUT_OF_MEMORY;
+        return false;
     }
     workspace_run(workspace, complete_some_motions, &job, tasks_for(count, BODIES_PER_TASK));
+    if (memchr(job.verdicts, MOTION_NOT_FINITE, count)) {
+        *runaways = halt_runaways(rigid, work, arena);
+    }
     for (uint32_t i = 0; i < count; i++) {
-        if (job.verdicts[i] == MOTION_NOT_FINITE) {
-            return ORR_NOT_FINITE;
-        }
-        if (job.verdicts[i] == MOTION_FAST) {
-            keyed_push(fast, &workspace->scratch, 0, i + 1);
+        if (job.verdicts[i] == MOTION_FAST && !is_halted(rigid, *runaways, work->slots[i + 1])) {
+            keyed_push(fast, arena, 0, i + 1);
         }
     }
-    return ORR_OK;
+    return !arena->exhausted;
 }
 
 orr_status advance_bodies(rigid_system *rigid, orr_workspace *workspace, float dt_s)
@@ -107,11 +111,11 @@ orr_status advance_bodies(rigid_system *rigid, orr_workspace *workspace, float d
     if (!solve_constraints(rigid, workspace, dt_s, &work)) {
         return ORR_OUT_OF_MEMORY;
     }
-    finish_tally(rigid);
-    const orr_status status = complete_motions(rigid, workspace, &work, &stage, &fast);
-    if (status != ORR_OK) {
-        return status;
+    const runaway *runaways = NULL;
+    if (!complete_motions(rigid, workspace, &work, &stage, &runaways, &fast)) {
+        return ORR_OUT_OF_MEMORY;
     }
+    finish_tally(rigid, runaways);
     if (!sweep_fast_bodies(rigid, workspace, &work, &stage, &fast)) {
         return ORR_OUT_OF_MEMORY;
     }
@@ -119,5 +123,7 @@ orr_status advance_bodies(rigid_system *rigid, orr_workspace *workspace, float d
     store_bodies(workspace, &work);
     store_tied_bodies(rigid, &work);
     rigid->base.queries.is_current = false;
-    return settle_joints(rigid, &work) ? ORR_OK : ORR_OUT_OF_MEMORY;
+    const bool has_settled = settle_joints(rigid, &work);
+    restart_runaways(rigid, &work, runaways);
+    return has_settled ? ORR_OK : ORR_OUT_OF_MEMORY;
 }

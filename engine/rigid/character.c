@@ -64,7 +64,11 @@ static bool move_characters(rigid_system *rigid, orr_workspace *workspace, chara
             const vec3 shift = unlocked(system, self->body, self->stride.shift);
             body->position = v3_add(body->position, shift);
             body->travel += v3_length(shift);
-            body->velocity = v3_add(unlocked(system, self->body, self->stride.velocity), V3_ZERO);
+            // Its ground may move faster than a body may, as the rim of a wheel does.
+            const vec3 velocity =
+                v3_no_longer_than(unlocked(system, self->body, self->stride.velocity),
+                                  (float)system->settings.max_speed);
+            body->velocity = v3_add(velocity, V3_ZERO);
         }
     }
     system->queries.is_current = false;

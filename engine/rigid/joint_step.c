@@ -22,7 +22,9 @@ static inline void steady_body(const rigid_system *rigid, const solver *work, ui
         return;
     }
     inertia_row *row = &work->inertia[work->records[slot].rank];
-    row->least_moment = max_float(row->least_moment, scale * sqrtf(torque_squared));
+    // The square of a great torque overflows, and an endless moment would leave no inertia at all.
+    row->least_moment =
+        max_float(row->least_moment, scale * sqrtf(min_float(torque_squared, FLT_MAX)));
     row->inverse_inertia =
         sym_from_principal(body->rotation, v3_min(inverse, v3_all(1 / row->least_moment)));
 }

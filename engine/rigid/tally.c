@@ -139,17 +139,24 @@ void tally_substep(const rigid_system *rigid, float h)
     }
 }
 
-void finish_tally(rigid_system *rigid)
+static bool was_solved(const rigid_system *rigid, const runaway *runaways, uint32_t pair)
+{
+    return !runaways || !(is_halted(rigid, runaways, name_of(rigid, pair, 0).body) ||
+                          is_halted(rigid, runaways, name_of(rigid, pair, 1).body));
+}
+
+void finish_tally(rigid_system *rigid, const runaway *runaways)
 {
     orr_system *system = &rigid->base;
     const contact_tally *tally = &rigid->tally;
     for (uint32_t i = 0; i < tally->begun.count; i++) {
         const keyed *each = &tally->begun.items[i];
-        system->events.touches.items[each->key].is_pressed |= force_of(rigid, each->value) > 0;
+        system->events.touches.items[each->key].is_pressed |=
+            was_solved(rigid, runaways, each->value) && force_of(rigid, each->value) > 0;
     }
     for (uint32_t i = 0; i < tally->count; i++) {
         const tallied_contact *each = &tally->contacts[i];
-        if (each->impulse > 0 || each->overlaps) {
+        if (was_solved(rigid, runaways, each->pair) && (each->impulse > 0 || each->overlaps)) {
             note_contact(system, name_of(rigid, each->pair, 0), name_of(rigid, each->pair, 1),
                          d3_widen(each->point), d3_widen(each->normal), each->impulse);
         }

@@ -3,6 +3,7 @@
 #define ORRERY_RIGID_TALLY_H
 
 #include "rigid/impact_stage.h"
+#include "rigid/runaways.h"
 
 /// Before anything changes a velocity. Returns false if scratch memory ran out.
 bool start_tally(rigid_system *rigid, scratch *arena, float dt_s);
@@ -13,6 +14,7 @@ void tally_impacts(const rigid_system *rigid, const impact_stage *stage);
 /// After each substep, of `h` seconds. While `tally.count` is above 0, each must keep its forces.
 void tally_substep(const rigid_system *rigid, float h);
 
-void finish_tally(rigid_system *rigid);
+/// The forces on runaways are void, so those touch nothing in this slice.
+void finish_tally(rigid_system *rigid, const runaway *runaways);
 
 #endif

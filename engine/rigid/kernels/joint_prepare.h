@@ -71,6 +71,12 @@ MATH_INLINE void prepare_layout(const solver *work, const uint32_t *places, floa
     store3(JOINT(row, is_radial), three_of(c));
 }
 
+// No load breaks a joint that has no strength, even beside one that has.
+MATH_INLINE lane endless_if_unbounded(lane strength)
+{
+    return lane_select(lane_less(strength, lane_of(UNBOUNDED)), strength, lane_of(INFINITY));
+}
+
 // Returns the leeway.
 MATH_INLINE lane prepare_impulses(const solver *work, const uint32_t *places, float *row)
 {
@@ -85,7 +91,8 @@ MATH_INLINE lane prepare_impulses(const solver *work, const uint32_t *places, fl
     lane c[8];
     GATHER_FRAMED(c, work, places, friction);
     const lane3 friction = l3_scale(three_of(c + 4), h);
-    store3(JOINT(row, max_friction), l3_scale(three_of(c), h));
+    const lane3 most = {c[0], endless_if_unbounded(c[1]), endless_if_unbounded(c[2])};
+    store3(JOINT(row, max_friction), l3_scale(most, h));
     store3(JOINT(row, friction), friction);
     add_to_three(impulse + 3, friction);
     store_six(JOINT(row, impulse), impulse);
