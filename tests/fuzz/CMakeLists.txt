@@ -25,3 +25,24 @@ fuzzer(checkpoint 20 "seeds/checkpoint/*" checkpoint_tools world_fixture)
 fuzzer(protocol 20 "seeds/protocol/*" server_rig orrery_proto_json)
 fuzzer(http 100 "seeds/http/*" server_rig)
 target_sources(fuzz_http PRIVATE "${unit}/fake_channel.c")
+
+# Random valid scenes of each system. `findings` has those that once failed, cut down.
+add_library(random_scenes STATIC scenes/bodies.c scenes/commands.c scenes/draft.c scenes/forces.c
+  scenes/geometries.c scenes/joints.c scenes/random_scene.c scenes/trial.c)
+orrery_target(random_scenes)
+target_include_directories(random_scenes PUBLIC "${PROJECT_SOURCE_DIR}/tests")
+target_compile_definitions(random_scenes PRIVATE _POSIX_C_SOURCE=200809L)
+target_link_libraries(random_scenes PUBLIC orrery_world orrery_proto_json m)
+
+add_executable(fuzz_seeded seeded.c)
+orrery_target(fuzz_seeded)
+target_link_libraries(fuzz_seeded PRIVATE random_scenes)
+
+foreach(system IN ITEMS rigid planar particles)
+  fuzzer(${system} 2 "seeds/random/*" random_scenes)
+  add_test(NAME fuzz_seeded_${system} COMMAND fuzz_seeded ${system} 20)
+  set_tests_properties(fuzz_seeded_${system} PROPERTIES TIMEOUT 300)
+endforeach()
+file(GLOB findings CONFIGURE_DEPENDS findings/*.json)
+add_test(NAME fuzz_findings COMMAND fuzz_seeded ${findings})
+set_tests_properties(fuzz_findings PROPERTIES TIMEOUT 300)

@@ -5,7 +5,7 @@ set -euo pipefail
 build=${1:?usage: run.sh BUILD_FOLDER [SECONDS [NAME]...]}
 seconds=${2:-600}
 names=("${@:3}")
-((${#names[@]} > 0)) || names=(protocol scene compact http checkpoint)
+((${#names[@]} > 0)) || names=(protocol scene compact http checkpoint rigid planar particles)
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 # The schema's field names, and a few numbers that are trouble.
@@ -20,7 +20,9 @@ export CMOCKA_TEST_ABORT=1
 for name in "${names[@]}"; do
     mkdir -p "$build/corpus/$name"
     [[ $name != scene ]] || cp "$root"/server/scenes/*.json "$build/corpus/scene"
-    [[ ! -d $root/tests/fuzz/seeds/$name ]] || cp "$root/tests/fuzz/seeds/$name"/* "$build/corpus/$name"
+    seeds=$root/tests/fuzz/seeds/$name
+    [[ ! $name =~ ^(rigid|planar|particles)$ ]] || seeds=$root/tests/fuzz/seeds/random
+    [[ ! -d $seeds ]] || cp "$seeds"/* "$build/corpus/$name"
     "$build/bin/fuzz_$name" -max_total_time="$seconds" -timeout=30 -max_len=8192 -dict="$build/words" \
         -artifact_prefix="$build/$name-" "$build/corpus/$name"
 done
