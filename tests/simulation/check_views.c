@@ -88,9 +88,12 @@ static bool has_state(const session *self, const world_body *truth)
     const double *step = is_rounded ? self->join->room->grid.step : exact.step;
     const view_body *body = view_get(&self->talker.view, truth->id);
     const orr_body_state *state = &truth->state;
+    // Near a tie for the largest part, a mirror keeps a rotation at the edge of its cell.
+    const double rotation_step =
+        step[COMPACT_ROTATION] * (watches_mirror(self) && !is_compact(self) ? 2 : 1);
     return body->awake == state->awake &&
            is_near_vector(body->position, state->position, step[COMPACT_POSITION]) &&
-           is_near_rotation(body->rotation, state->rotation, step[COMPACT_ROTATION]) &&
+           is_near_rotation(body->rotation, state->rotation, rotation_step) &&
            (!terms_of(self)->velocities ||
             (is_near_vector(body->velocity, state->velocity, step[COMPACT_VELOCITY]) &&
              is_near_vector(body->angular_velocity, state->angular_velocity,

@@ -33,7 +33,7 @@ typedef enum orr_client_status {
     ORR_CLIENT_SEAT_LOST = 23, ///< Its grace ran out, or another connection took it.
     ORR_CLIENT_REFUSED = 24,   ///< The room's rules said no.
     ORR_CLIENT_NO_SUCH_TEMPLATE = 25,
-    ORR_CLIENT_FORGOTTEN = 26,   ///< After a drop, the server no longer knows how it answered.
+    ORR_CLIENT_FORGOTTEN = 26,   ///< The server cannot say whether it has applied, or will.
     ORR_CLIENT_STORAGE = 27,     ///< Storage is failing, or what it holds is damaged.
     ORR_CLIENT_NOT_DURABLE = 28, ///< The request has applied, but a crash now would lose it.
     ORR_CLIENT_NO_SUCH_RECORDING = 29,
