@@ -3,17 +3,29 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 
-/** How far each may rise. Descriptors and the folder swing with the clients and with retention. */
-export const ALLOWED_RISE = { residentKiB: 1024, descriptors: 4, threads: 0, dataKiB: 1024 };
+/**
+ * How far each may rise. What is allocated shows a leak most sharply: resident memory also follows
+ * the highest peak so far of each thread's heap. A relief thread starts when a busy machine
+ * first needs it, and stays.
+ */
+export const ALLOWED_RISE = {
+    allocatedKiB: 384,
+    residentKiB: 2048,
+    descriptors: 4,
+    threads: 2,
+    dataKiB: 1024,
+};
 
 export type Gauge = keyof typeof ALLOWED_RISE;
 export type Sample = Record<Gauge, number>;
 
-export function takeSample(pid: number, dataFolder: string): Sample {
+/** `heapFile` is that of heap_probe.c. */
+export function takeSample(pid: number, dataFolder: string, heapFile: string): Sample {
     // The count in `status` is only approximate.
     const memory = readFileSync(`/proc/${pid}/smaps_rollup`, "utf8");
     const sizes = readdirSync(dataFolder).map((name) => statSync(join(dataFolder, name)).size);
     return {
+        allocatedKiB: Number(readFileSync(heapFile).readBigUInt64LE() / 1024n),
         residentKiB: Number(/^Rss: +(\d+)/m.exec(memory)?.[1]),
         descriptors: readdirSync(`/proc/${pid}/fd`).length,
         threads: readdirSync(`/proc/${pid}/task`).length,

@@ -22,13 +22,16 @@ export class Site {
         readonly dataFolder: string,
     ) {}
 
-    static async open(): Promise<Site> {
+    static async open(variables: Record<string, string> = {}): Promise<Site> {
         const data = scratchPath("data");
         const game = join(setting("ORRERY_TEST_SOURCE_DIR"), "server/scenes/ball.json");
-        const server = await startServer([
-            ...["--threads", "2", "--template", `ball=${game}`, "--room", `match=${game}`],
-            ...["--data", data, "--record", "--keep-recordings-bytes", KEPT_RECORDINGS],
-        ]);
+        const server = await startServer(
+            [
+                ...["--threads", "2", "--template", `ball=${game}`, "--room", `match=${game}`],
+                ...["--data", data, "--record", "--keep-recordings-bytes", KEPT_RECORDINGS],
+            ],
+            variables,
+        );
         return new Site(server, data);
     }
 

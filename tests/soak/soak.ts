@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setting } from "../../clients/testing/setting";
-import { ask } from "../e2e/operator";
+import { ask, scratchPath } from "../e2e/operator";
 import { ALLOWED_RISE, baseline, type Gauge, judge, type Sample, takeSample } from "./flatness";
 import { Residents } from "./residents";
 import { hostRoom, playMatch, revisit } from "./rooms";
@@ -17,7 +17,11 @@ const TOTALS =
 
 const minutes = Number(setting("ORRERY_TEST_SOAK_MINUTES"));
 assert(minutes > 0, "the soak's length is a number of minutes");
-const site = await Site.open();
+const heapFile = scratchPath("heap");
+const site = await Site.open({
+    LD_PRELOAD: setting("ORRERY_TEST_HEAP_PROBE"),
+    HEAP_PROBE_FILE: heapFile,
+});
 const residents = new Residents(site);
 await residents.moveIn();
 const endMs = performance.now() + minutes * 60_000;
@@ -39,7 +43,7 @@ async function every(periodMs: number, act: (turn: number) => Promise<void> | vo
 
 const samples: Sample[] = [];
 function sample(): void {
-    samples.push(takeSample(site.server.pid, site.dataFolder));
+    samples.push(takeSample(site.server.pid, site.dataFolder, heapFile));
     if (samples.length % 60 !== 0) return;
     const gauges = Object.keys(ALLOWED_RISE) as Gauge[];
     const baselines = gauges.map((gauge) => `${gauge} ${baseline(samples.slice(-60), gauge)}`);
