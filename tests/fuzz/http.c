@@ -1,12 +1,11 @@
 // Whatever comes to the HTTP port, in pieces of any size, the server stops cleanly and frees all.
 // The first byte of the input is the size of the pieces.
-#include "fuzz/fuzz.h"
+#include "fuzz/small_server.h"
 #include "net/http/api.h"
 #include "net/http/health.h"
 #include "net/hub/hub_state.h"
 #include "net/transport/websocket.h"
 #include "unit/server/fake_channel.h"
-#include "unit/server/rig.h"
 
 static int64_t read_wall_clock(void *user)
 {
@@ -24,12 +23,7 @@ static void settle(rig *server, fake_channel *client)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    void *state = NULL;
-    require(rig_set_up(&state) == 0);
-    rig *server = state;
-    server->limits.world.max_bodies = 256;
-    server->limits.world.max_memory_bytes = 32 << 20;
-    rig_open_room(server, "lab", RESTING_BALL);
+    rig *server = small_server_start();
     const http_settings settings = {.max_sessions = 1, .now_s = read_wall_clock};
     http_server *http = http_create(server->hub, &settings);
     api *routes = api_create(server->hub);
@@ -51,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     require(http_has_stopped(http));
     http_destroy(http);
-    rig_tear_down(&state);
+    small_server_stop(server);
     api_destroy(routes);
     fake_channel_destroy(client);
     return 0;

@@ -3,8 +3,7 @@
 // `ClientMessage` in JSON is sent as one, and any other as it is.
 #include <string.h>
 
-#include "fuzz/fuzz.h"
-#include "unit/server/rig.h"
+#include "fuzz/small_server.h"
 #include "wire/json.h"
 
 static void discard(talker *client, wire_bytes bytes)
@@ -27,12 +26,7 @@ static void send_line(talker *client, wire_bytes line)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    void *state = NULL;
-    require(rig_set_up(&state) == 0);
-    rig *server = state;
-    server->limits.world.max_bodies = 256;
-    server->limits.world.max_memory_bytes = 32 << 20;
-    rig_open_room(server, "lab", RESTING_BALL);
+    rig *server = small_server_start();
     rig_open_room(server, "other", DRIFTING_BALL);
     talker *bystander = rig_member(server, "other", "spectator", 60);
     talker *client = rig_member(server, "lab", "admin", 60);
@@ -45,5 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         at += length;
     }
     ask(bystander, "'ping': {}");
-    return rig_tear_down(&state);
+    talker_await_tick(bystander, bystander->view.tick + 1);
+    small_server_stop(server);
+    return 0;
 }
