@@ -3,5 +3,5 @@
 
 uint32_t orr_simulation_revision(void)
 {
-    return 2;
+    return 3;
 }

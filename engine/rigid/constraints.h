@@ -49,11 +49,11 @@ typedef struct contact {
     vec3 drift;
 
     union {
-        /// For three or four points: the anchors' offsets from the centres of mass, in the world,
-        /// as the solver last took them.
+        /// For three or four points: the normal in the world as each body bore it, before the lean
+        /// that the solver now overlooks.
         struct {
             vec3 a, b;
-        } steady_arms;
+        } upright;
         /// For fewer: the torques that each unit of load can hold, and the last step's.
         struct {
             float rolling_arm, spinning_arm;

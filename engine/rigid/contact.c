@@ -16,7 +16,7 @@ void contact_set_anchors(contact *made, pose b_in_a, vec3 anchor, float distance
     made->anchor_b = quat_unrotate(b_in_a.rotation, v3_sub(anchor, b_in_a.position));
     made->anchor_distance = distance;
     made->relative_rotation = b_in_a.rotation;
-    made->drift = made->steady_arms.a = made->steady_arms.b = V3_ZERO;
+    made->drift = made->upright.a = made->upright.b = V3_ZERO;
 }
 
 // `touch` is in a's frame. Its separations exceed those where its points were found by `closed`.

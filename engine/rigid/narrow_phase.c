@@ -42,7 +42,7 @@ typedef struct narrow_job {
 static void check_span(void *context, uint32_t index)
 {
     const narrow_job *job = context;
-    job->kernels->check_reuse(job->rigid->bodies.items, job->rigid->margin / 2,
+    job->kernels->check_reuse(job->rigid->bodies.items, job->rigid->margin / 2, job->dt_s,
                               &job->spans.items[index], &job->stale[(size_t)index * SPAN_BATCHES]);
 }
 

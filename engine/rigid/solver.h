@@ -133,7 +133,8 @@ typedef struct surveyed_contact {
 /// One instruction set's build of kernels/kernels.c.
 typedef struct kernel_set {
     /// Updates each contact's drift, and sets a bit for each that cannot be reused.
-    void (*check_reuse)(const rigid_body *bodies, float max_reach, const span *run, uint8_t *stale);
+    void (*check_reuse)(const rigid_body *bodies, float max_reach, float dt_s, const span *run,
+                        uint8_t *stale);
     /// Sets a bit for each contact that passes the test.
     void (*find_bounces)(const rigid_body *bodies, const bounce_test *test, const span *run,
                          uint8_t *may_bounce);

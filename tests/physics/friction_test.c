@@ -125,18 +125,26 @@ static void kinematic_platform_carries_its_load_and_is_not_slowed(void **unused)
 static void crate_on_a_turntable_keeps_its_radius(void **unused)
 {
     (void)unused;
-    lab place = lab_on_earth();
-    orr_body_def def = static_at(VEC(0, -0.5, 0));
-    def.motion = ORR_MOTION_KINEMATIC;
-    def.angular_velocity.y = 1.5;
-    add(&place, def, box(3, 0.5, 3));
-    def = moving(VEC(1, 0.2, 0), VEC(0, 0, -1.5));
-    def.angular_velocity.y = 1.5;
-    const orr_body_id crate = add(&place, def, box(0.2, 0.2, 0.2));
-    run(&place, 3600);
-    const orr_vec3 end = state_of(&place, crate).position;
-    assert_near(d3_length(VEC(end.x, 0, end.z)), 1, 0.02);
-    lab_close(&place);
+    const double spins[] = {0.05, 0.3, 1.5};
+    for (size_t i = 0; i < 6; i++) {
+        const double spin = spins[i / 2];
+        lab place = lab_on_earth();
+        orr_body_def def = dynamic_at(VEC(0, -0.5, 0));
+        def.angular_velocity.y = spin;
+        if (i % 2)
+            def.motion = ORR_MOTION_KINEMATIC;
+        else
+            def.locks = ORR_LOCK_X | ORR_LOCK_Y | ORR_LOCK_Z | ORR_LOCK_ABOUT_X | ORR_LOCK_ABOUT_Z;
+        add(&place, def, box(3, 0.5, 3));
+        def = moving(VEC(1, 0.2, 0), VEC(0, 0, -spin));
+        def.angular_velocity.y = spin;
+        const orr_body_id crate = add(&place, def, box(0.2, 0.2, 0.2));
+        run(&place, 3600);
+        const orr_vec3 end = state_of(&place, crate).position;
+        // It strays by under 0.003% of the way that it is carried.
+        assert_near(d3_length(VEC(end.x, 0, end.z)), 1, 3e-5 * spin * 60);
+        lab_close(&place);
+    }
 }
 
 static void box_topples_only_when_its_centre_is_past_the_edge(void **unused)

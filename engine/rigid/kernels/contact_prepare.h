@@ -52,15 +52,18 @@ MATH_INLINE lane3 prepare_points(const solver *work, float *in, float *row, size
 // A tall stack of springy contacts buckles under its own weight, which rigid bodies do not: as it
 // leans, the load moves outwards and leans it more. So on a face the load keeps its line of action
 // until the body has turned by more than the contacts' give could account for.
-MATH_INLINE lane3 steady_arm(float *kept, lane3 arm)
+//
+// Only the lean is taken out of the arm: one that lagged in a turn about the normal would send a
+// crate creeping off a turntable. `face` is the normal as it is fixed in this side's body.
+MATH_INLINE lane3 steady_arm(float *kept, const float *side, lane3 face, lane3 arm)
 {
-    const lane max_turn_squared = lane_of(0.02F * 0.02F);
+    const lane max_lean_squared = lane_of(0.02F * 0.02F);
     const lane3 before = load3(kept);
-    const lane_mask holds = lane_less(l3_length_squared(l3_sub(arm, before)),
-                                      max_turn_squared * l3_length_squared(arm));
-    arm = l3_select(holds, before, arm);
-    store3(kept, arm);
-    return arm;
+    const lane lean_squared = l3_length_squared(l3_sub(face, before));
+    const lane3 upright = l3_select(lane_less(lean_squared, max_lean_squared), before, face);
+    store3(kept, upright);
+    return l3_select(lane_less(lane_of(0), side_inverse_mass(side)),
+                     l3_at_arm(arm, l3_cross(face, upright), arm), arm);
 }
 
 MATH_INLINE contact_frame prepare_geometry(const solver *work, float *in, float *row, size_t points)
@@ -69,8 +72,11 @@ MATH_INLINE contact_frame prepare_geometry(const solver *work, float *in, float 
     lane3 arm_a = axes.arm_a;
     lane3 arm_b = axes.arm_b;
     if (points == 4) {
-        arm_a = steady_arm(COLUMN(in, contact, steady_arms.a), arm_a);
-        arm_b = steady_arm(COLUMN(in, contact, steady_arms.b), arm_b);
+        const lane3 drift = load3(COLUMN(in, contact, drift));
+        const lane3 face_b = l3_sub_scaled(l3_add_scaled(axes.normal, axes.tangent, drift.z),
+                                           axes.bitangent, drift.y);
+        arm_a = steady_arm(COLUMN(in, contact, upright.a), SIDE_A(row), axes.normal, arm_a);
+        arm_b = steady_arm(COLUMN(in, contact, upright.b), SIDE_B(row), face_b, arm_b);
     }
     const lane3 centre = prepare_points(work, in, row, points);
     if (points > 1) {
@@ -202,6 +208,31 @@ MATH_INLINE void aim_along_chord(const solver *work, float *side, const lane_mot
     store3(COLUMN(side, side_row, arm), l3_select(is_slow, l3_at_arm(arm, turn, arm), arm));
 }
 
+// The same for two dynamic bodies that lie face to face, by the spin that they share about the
+// normal.
+MATH_INLINE void follow_shared_spin(const solver *work, float *row, lane3 normal,
+                                    const lane_motion *a, const lane_motion *b)
+{
+    const lane zero = lane_of(0);
+    const lane spin_a = l3_dot(a->angular, normal);
+    const lane spin_b = l3_dot(b->angular, normal);
+    const lane shared =
+        lane_max(lane_min(spin_a, spin_b), lane_min(lane_max(spin_a, spin_b), zero));
+    const lane both_move = lane_min(side_inverse_mass(SIDE_A(row)), side_inverse_mass(SIDE_B(row)));
+    const lane angle =
+        lane_select(lane_less(zero, both_move), shared * lane_of(work->dt_s / 2), zero);
+    const lane_mask spins = lane_less(lane_of(1e-4F), lane_abs(angle));
+    if (!lane_bits(spins)) {
+        return;
+    }
+    const lane3 turn = l3_scale(normal, lane_max(lane_min(angle, lane_of(0.1F)), lane_of(-0.1F)));
+    float *sides[2] = {SIDE_A(row), SIDE_B(row)};
+    for (size_t i = 0; i < 2; i++) {
+        const lane3 arm = side_arm(sides[i]);
+        store3(COLUMN(sides[i], side_row, arm), l3_select(spins, l3_at_arm(arm, turn, arm), arm));
+    }
+}
+
 MATH_INLINE void prepare_contacts(const solver *work, const span *run, size_t points, bool rolls)
 {
     for (uint32_t at = 0; at < run->count; at += LANE_COUNT) {
@@ -232,6 +263,9 @@ MATH_INLINE void prepare_contacts(const solver *work, const span *run, size_t po
         if (work->has_kinematic_bodies) {
             aim_along_chord(work, SIDE_A(row), &a);
             aim_along_chord(work, SIDE_B(row), &b);
+        }
+        if (points == 4) {
+            follow_shared_spin(work, row, axes.normal, &a, &b);
         }
         apply_blocks(work, row, &a, &b, pressing, rubbing, points, true);
         if (rolls) {

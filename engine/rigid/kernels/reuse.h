@@ -4,7 +4,20 @@
 
 #include "rigid/kernels/columns.h"
 
-MATH_INLINE uint32_t check_lanes(const rigid_body *bodies, float max_reach, float *in)
+// How fast either body's surface may move as the other sees it, whichever is less.
+MATH_INLINE lane relative_speed(const rigid_body *bodies, const float *in, lane3 a_to_b)
+{
+    const lane_motion a =
+        gather_body_velocities(bodies, indices(COLUMN(in, contact, head.bodies[0])));
+    const lane_motion b =
+        gather_body_velocities(bodies, indices(COLUMN(in, contact, head.bodies[1])));
+    const lane3 linear = l3_sub(b.linear, a.linear);
+    const lane spin = l3_length(l3_sub(b.angular, a.angular));
+    return lane_min(l3_length(l3_sub(linear, l3_cross(a.angular, a_to_b))) + spin * b.extra[1],
+                    l3_length(l3_sub(linear, l3_cross(b.angular, a_to_b))) + spin * a.extra[1]);
+}
+
+MATH_INLINE uint32_t check_lanes(const rigid_body *bodies, float max_reach, float dt_s, float *in)
 {
     const lane_pose a = gather_poses(bodies, indices(COLUMN(in, contact, head.bodies[0])));
     const lane_pose b = gather_poses(bodies, indices(COLUMN(in, contact, head.bodies[1])));
@@ -29,15 +42,22 @@ MATH_INLINE uint32_t check_lanes(const rigid_body *bodies, float max_reach, floa
         lane_less(lane_load(COLUMN(in, contact, max_slide_squared)), l3_length_squared(slide));
     const lane_mask turned =
         lane_less(lane_load(COLUMN(in, contact, max_turn_squared)), l3_length_squared(turn));
-    return lane_bits(
-        lane_either(lane_either(slid, turned), lane_less(lane_of(max_reach), a.reach + b.reach)));
+    const uint32_t stale = lane_bits(lane_either(slid, turned));
+    const uint32_t fast = lane_bits(lane_less(lane_of(max_reach), a.reach + b.reach)) & ~stale;
+    if (!fast) {
+        return stale;
+    }
+    // What rides on a platform, or flies with its neighbour, is as good as at rest.
+    const lane reach = relative_speed(bodies, in, l3_sub(b.position, a.position)) * lane_of(dt_s);
+    return stale | (fast & lane_bits(lane_less(lane_of(max_reach), reach)));
 }
 
-static void check_reuse(const rigid_body *bodies, float max_reach, const span *run, uint8_t *stale)
+static void check_reuse(const rigid_body *bodies, float max_reach, float dt_s, const span *run,
+                        uint8_t *stale)
 {
     for (uint32_t i = 0; i < run->count; i += LANE_COUNT) {
         const uint32_t bits =
-            check_lanes(bodies, max_reach, lanes_at(run->batches, WORDS_IN(contact), i));
+            check_lanes(bodies, max_reach, dt_s, lanes_at(run->batches, WORDS_IN(contact), i));
         set_lane_bits(stale, i, bits);
     }
 }
