@@ -25,6 +25,15 @@ fuzzer(checkpoint 20 "seeds/checkpoint/*" checkpoint_tools world_fixture)
 fuzzer(protocol 20 "seeds/protocol/*" server_rig orrery_proto_json)
 fuzzer(http 100 "seeds/http/*" server_rig)
 target_sources(fuzz_http PRIVATE "${unit}/fake_channel.c")
+if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+  target_sources(fuzz_scene PRIVATE json_mutator.c)
+  target_sources(fuzz_protocol PRIVATE json_mutator.c)
+else()
+  # So that it is compiled and linted with the rest.
+  add_library(json_mutator OBJECT json_mutator.c)
+  orrery_target(json_mutator)
+  target_include_directories(json_mutator PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+endif()
 
 # Random valid scenes of each system. `findings` has those that once failed, cut down.
 add_library(random_scenes STATIC scenes/bodies.c scenes/commands.c scenes/draft.c scenes/forces.c
