@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "room/verification.h"
+#include "simulation/disk.h"
 #include "simulation/trace.h"
 
 #define CHECK "durability"
@@ -47,8 +48,21 @@ static size_t find_milestone(const history *story, const recovered_room *recover
             story->moments[each->moment_count - 1].tick == tick)
             return i;
     }
-    violate(CHECK, "room %s is back at tick %" PRIu64 " in a state that it never had", story->name,
-            tick);
+    violate(CHECK, "room %s is stored at tick %" PRIu64 " in a state that it never had",
+            story->name, tick);
+}
+
+/// Returns the milestone that it is at.
+static size_t check_recovered(const history *story, const recovered_room *recovered)
+{
+    require(CHECK, recovered->outcome.is_exact && !recovered->outcome.is_damaged,
+            "the tape of room %s does not play as it was written: %s", story->name,
+            recovered->outcome.damage.message);
+    const size_t index = find_milestone(story, recovered);
+    require(CHECK, index >= story->promised,
+            "room %s is stored as after its turn %zu, but turn %zu was safe", story->name, index,
+            story->promised);
+    return index;
 }
 
 history *check_restored_room(const char *name, const recovered_room *recovered)
@@ -58,13 +72,7 @@ history *check_restored_room(const char *name, const recovered_room *recovered)
             name, story->name);
     require(CHECK, story->is_persistent && !story->must_stay_closed,
             "room %s is back, though it was closed or is not persistent", name);
-    require(CHECK, recovered->outcome.is_exact && !recovered->outcome.is_damaged,
-            "the tape of room %s does not play as it was written: %s", name,
-            recovered->outcome.damage.message);
-    const size_t index = find_milestone(story, recovered);
-    require(CHECK, index >= story->promised,
-            "room %s is back as after its turn %zu, but turn %zu was safe", name, index,
-            story->promised);
+    const size_t index = check_recovered(story, recovered);
     history_go_back(story, index);
     promise(story, index);
     story->was_closed = story->has_failed = false;
@@ -91,7 +99,7 @@ static void review_request(sent_request *each)
     if (request_is(each, REQUEST(JOIN))) {
         each->has_seen_restart = true;
         each->may_have_lost_seat |= !each->has_durable_seat;
-        each->last_applied = 0;
+        each->last_applied = each->last_shown = 0;
     } else if (each->moment && !request_aim(each)) {
         each->join->last_applied = each->sequence;
     }
@@ -110,6 +118,32 @@ void check_restart(void)
     }
     for (uint64_t sequence = 1; sequence <= ledger_count(); sequence++)
         review_request(ledger_find(sequence));
+}
+
+static void check_stored_room(store_reader *reader, const history *story)
+{
+    stored_room found;
+    wire_error error;
+    require(CHECK,
+            store_find_room(reader, story->name, &found, &error) == STORE_FOUND &&
+                history_of_tape(found.tape) == story,
+            "room %s is not stored", story->name);
+    const tape_source source = {.reader = reader, .tape = found.tape, .settings = &story->settings};
+    recovered_room recovered;
+    require(CHECK, room_recover(&source, &recovered, &error), "room %s would not come back: %s",
+            story->name, error.message);
+    check_recovered(story, &recovered);
+    recovered_room_release(&recovered);
+    tally(SAW_AUDITED_ROOM);
+}
+
+void check_stored_rooms(void)
+{
+    store_reader *reader = disk_read();
+    for (const history *each = history_first(); each; each = each->next)
+        if (each->must_come_back && !may_be_closed(each))
+            check_stored_room(reader, each);
+    store_reader_close(reader);
 }
 
 void check_lost_seat(const sent_request *join)
@@ -136,12 +170,11 @@ static void say_why(void *user, const char *why)
     say("a recording is incomplete: %s", why);
 }
 
-void check_recordings(store *stored, const world_settings *settings)
+void check_recordings(const world_settings *settings)
 {
     static const verification_listener listener = {ignore_progress, say_why, NULL};
     wire_error error;
-    tape_source source = {.reader = store_open_reader(stored, &error), .settings = settings};
-    require(CHECK, source.reader, "%s", error.message);
+    tape_source source = {.reader = disk_read(), .settings = settings};
     tape_info tape;
     store_result result = store_next_recording(source.reader, NULL, NULL, &tape, &error);
     for (; result == STORE_FOUND;

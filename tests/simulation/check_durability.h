@@ -18,10 +18,13 @@ history *check_restored_room(const char *name, const recovered_room *recovered);
 /// Once a server has restored its rooms: checks that none is missing.
 void check_restart(void);
 
+/// Checks what a crash at this moment would leave, without the crash.
+void check_stored_rooms(void);
+
 /// For a resume that has been told that its seat or its room is gone.
 void check_lost_seat(const sent_request *join);
 
 /// Checks that each recording simulates again to what it holds.
-void check_recordings(store *stored, const world_settings *settings);
+void check_recordings(const world_settings *settings);
 
 #endif

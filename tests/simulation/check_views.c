@@ -268,6 +268,8 @@ void check_applied(session *self, const Orrery__V1__Applied *applied)
     require(CHECK, self->join && ledger_find(applied->sequence)->join == self->join,
             "%s is told that %" PRIu64 " has applied, which is not its own", self->wire.name,
             applied->sequence);
+    if (applied->sequence > self->join->last_shown)
+        self->join->last_shown = applied->sequence;
     for (uint64_t sequence = self->join->sequence; sequence <= applied->sequence; sequence++) {
         const sent_request *each = ledger_find(sequence);
         if (each->join == self->join && each->moment > self->sight.least_moment)

@@ -86,6 +86,14 @@ static store_reader *open_reader(store *base, wire_error *error)
     return reader_open(PATH, FILE_IS_STORE, error);
 }
 
+store_reader *disk_read(void)
+{
+    wire_error error;
+    store_reader *reader = open_reader(&disk.store, &error);
+    require("durability", reader, "%s", error.message);
+    return reader;
+}
+
 static void expect_fine(void)
 {
     wire_error error;

@@ -11,6 +11,9 @@ void disk_destroy(void);
 /// For a server that starts.
 store *disk_open(void);
 
+/// For the checks. Close it afterwards.
+store_reader *disk_read(void);
+
 /// Nothing more is written until it is next opened.
 void disk_cut_off(void);
 

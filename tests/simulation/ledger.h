@@ -34,6 +34,8 @@ typedef struct sent_request {
     // Of a join.
     /// The latest command that has applied behind it, of those that name no tick.
     uint64_t last_applied;
+    /// The highest sequence that `applied` has named.
+    uint64_t last_shown;
     bool has_left, has_durable_seat, has_seen_restart, may_have_lost_seat;
 } sent_request;
 

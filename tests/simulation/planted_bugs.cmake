@@ -29,7 +29,7 @@ planted_bug(a_reply_before_its_commit durability net/storage/room_tape.c
 
 planted_bug(a_snapshot_that_is_skipped views net/connection/output.c
   "output_enqueue(self, sent->frame);"
-  "if (!output->writing && !ack_window_is_full(&output->window)) output_enqueue(self, sent->frame);")
+  "if (sent->tick % 16 != 15) output_enqueue(self, sent->frame);")
 
 planted_bug(a_command_in_another_room isolation net/connection/requests.c
   "posting_send(self, self->room, action, message)"

@@ -72,6 +72,9 @@ static void weather_the_storm(void)
         else if (strikes(FAULT_RESTARTS, 160))
             host_stop();
         run_until(within_ms(100));
+        // A room soon mends its tape, and few crashes come in time to see what it lacked.
+        if (!disk_has_been_well_since(now_ns() - NS_PER_S) && one_in(8))
+            check_stored_rooms();
     }
 }
 
@@ -123,7 +126,7 @@ uint64_t run_seed(uint64_t seed, findings *found, bool prints_trace)
     weather_the_storm();
     settle();
     restart_and_stop();
-    check_recordings(disk_open(), &host_limits()->world);
+    check_recordings(&host_limits()->world);
 
     clients_release();
     history_release_all();

@@ -63,6 +63,7 @@
     X(STOP, "clean stops", 50)                                                                     \
     X(RESTORED_ROOM, "rooms restored and compared", 50)                                            \
     X(ROLLED_BACK, "restored rooms that had lost their last moments", 50)                          \
+    X(AUDITED_ROOM, "stored rooms compared with no restart", 50)                                   \
     X(VERIFIED, "recordings verified", 50)
 
 typedef enum event {

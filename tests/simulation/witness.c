@@ -150,6 +150,9 @@ static void check_command(const history *self, sent_request *sent)
             sent->sequence);
     require("replies", tick >= request_aim(sent), "request %" PRIu64 " has applied before its tick",
             sent->sequence);
+    require("views", sent->sequence > sent->join->last_shown,
+            "request %" PRIu64 " has applied after a snapshot that was said to show it",
+            sent->sequence);
     if (request_aim(sent))
         return;
     require("replies", sent->sequence > sent->join->last_applied,
