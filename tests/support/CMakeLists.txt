@@ -22,6 +22,9 @@ target_compile_definitions(orrery_test_redis PRIVATE _GNU_SOURCE
 target_link_libraries(orrery_test_redis PRIVATE PkgConfig::HIREDIS)
 
 support_library(orrery_test_scarcity scarcity.c)
-target_link_libraries(orrery_test_scarcity PRIVATE orrery_proto_json)
-target_link_options(orrery_test_scarcity INTERFACE
-  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=strdup,--wrap=free)
+target_include_directories(orrery_test_scarcity PRIVATE "${PROJECT_SOURCE_DIR}/engine")
+target_link_libraries(orrery_test_scarcity PRIVATE orrery orrery_proto_json)
+foreach(name malloc calloc realloc aligned_alloc strdup free wire_arena_allocate scratch_take_bytes
+    scratch_take_zeroed_bytes scratch_grow)
+  target_link_options(orrery_test_scarcity INTERFACE LINKER:--wrap=${name})
+endforeach()

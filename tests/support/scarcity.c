@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/scratch.h"
 #include "support/test.h"
 #include "wire/json.h"
 
@@ -25,10 +26,10 @@ static struct {
     atomic_int_fast64_t blocks;
     /// From 1, or 0 for none.
     uint64_t failing;
-    bool lasts, shows_stack;
+    bool lasts, shows_stack, spares_scratch;
 } run;
 
-static bool must_fail(void)
+bool scarcity_strikes(void)
 {
     if (!run.is_exposed)
         return false;
@@ -41,6 +42,18 @@ static bool must_fail(void)
 #endif
     errno = ENOMEM;
     return true;
+}
+
+static bool must_exhaust(bool *exhausted)
+{
+    const bool fails = scarcity_strikes();
+    *exhausted |= fails;
+    return fails;
+}
+
+static bool must_exhaust_scratch(scratch *arena)
+{
+    return !run.spares_scratch && must_exhaust(&arena->exhausted);
 }
 
 static void *counted(void *block)
@@ -57,27 +70,27 @@ static void *counted(void *block)
 
 WRAP(void *, malloc, size_t size)
 {
-    return must_fail() ? NULL : counted(__real_malloc(size));
+    return scarcity_strikes() ? NULL : counted(__real_malloc(size));
 }
 
 WRAP(void *, calloc, size_t count, size_t size)
 {
-    return must_fail() ? NULL : counted(__real_calloc(count, size));
+    return scarcity_strikes() ? NULL : counted(__real_calloc(count, size));
 }
 
 WRAP(void *, aligned_alloc, size_t alignment, size_t size)
 {
-    return must_fail() ? NULL : counted(__real_aligned_alloc(alignment, size));
+    return scarcity_strikes() ? NULL : counted(__real_aligned_alloc(alignment, size));
 }
 
 WRAP(char *, strdup, const char *text)
 {
-    return must_fail() ? NULL : counted(__real_strdup(text));
+    return scarcity_strikes() ? NULL : counted(__real_strdup(text));
 }
 
 WRAP(void *, realloc, void *block, size_t size)
 {
-    void *moved = must_fail() ? NULL : __real_realloc(block, size);
+    void *moved = scarcity_strikes() ? NULL : __real_realloc(block, size);
     return block ? moved : counted(moved);
 }
 
@@ -86,11 +99,41 @@ WRAP(void, free, void *block)
     run.blocks -= block != NULL;
     __real_free(block);
 }
+
+// Any piece of an arena may be the one that needs a new block, though in a small scene few do.
+
+WRAP(void *, wire_arena_allocate, wire_arena *arena, size_t count, size_t item_size)
+{
+    return must_exhaust(&arena->exhausted) ? NULL
+                                           : __real_wire_arena_allocate(arena, count, item_size);
+}
+
+WRAP(void *, scratch_take_bytes, scratch *arena, size_t size)
+{
+    return must_exhaust_scratch(arena) ? NULL : __real_scratch_take_bytes(arena, size);
+}
+
+WRAP(void *, scratch_take_zeroed_bytes, scratch *arena, size_t size)
+{
+    return must_exhaust_scratch(arena) ? NULL : __real_scratch_take_zeroed_bytes(arena, size);
+}
+
+WRAP(bool, scratch_grow, scratch *arena, void *pointer, uint32_t count, uint32_t *capacity,
+     size_t item_size, size_t wanted)
+{
+    return !must_exhaust_scratch(arena) &&
+           __real_scratch_grow(arena, pointer, count, capacity, item_size, wanted);
+}
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 bool scarcity_expose(bool is_exposed)
 {
     return atomic_exchange(&run.is_exposed, is_exposed);
+}
+
+void scarcity_spare_scratch(void)
+{
+    run.spares_scratch = true;
 }
 
 bool scarcity_is_rehearsal(void)

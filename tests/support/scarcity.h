@@ -1,7 +1,7 @@
 // Fails allocation 1, then 2, then 3, as SQLite's tests do.
 //
-// Linking `orrery_test_scarcity` wraps the allocator for all of our code, Lua and jansson. Other
-// shared libraries keep their own.
+// Linking `orrery_test_scarcity` wraps the allocator for all of our code, Lua and jansson, and our
+// two kinds of arena. Other shared libraries keep their own.
 #ifndef ORRERY_TESTS_SUPPORT_SCARCITY_H
 #define ORRERY_TESTS_SUPPORT_SCARCITY_H
 
@@ -26,6 +26,13 @@ void scarcity_sweep(const char *name, void (*scenario)(void), uint64_t points);
 
 /// Allocations count, and may fail, only while this is set. Returns what it was before.
 bool scarcity_expose(bool is_exposed);
+
+/// From now on the engine's scratch memory fails only when it needs a block, so a steady step
+/// cannot.
+void scarcity_spare_scratch(void);
+
+/// For a library's allocator hook: counts an allocation, and returns whether it must fail.
+bool scarcity_strikes(void);
 
 /// Whether this is the first run, in which nothing fails.
 bool scarcity_is_rehearsal(void);

@@ -41,6 +41,7 @@ static void count_news(talker *client, const Orrery__V1__ServerMessage *message)
 
 void lean_start(store *used)
 {
+    scarcity_spare_scratch();
     void *state = NULL;
     assert_int_equal(rig_set_up(&state), 0);
     lean = (lean_server){.rig = state};

@@ -224,6 +224,31 @@ static void replay_and_fork_are_whole_or_refused(void **state)
     scarcity_sweep("replay and fork", replay_and_fork, SAMPLED_POINTS);
 }
 
+// The reader, with SQLite's allocations too
+
+static sqlite3_mem_methods sqlite_own;
+static _Thread_local bool exposes_sqlite;
+
+static void *allocate_for_sqlite(int size)
+{
+    return exposes_sqlite && scarcity_strikes() ? NULL : sqlite_own.xMalloc(size);
+}
+
+static void *resize_for_sqlite(void *block, int size)
+{
+    return exposes_sqlite && scarcity_strikes() ? NULL : sqlite_own.xRealloc(block, size);
+}
+
+static int hook_sqlite(void **state)
+{
+    (void)state;
+    sqlite3_config(SQLITE_CONFIG_GETMALLOC, &sqlite_own);
+    sqlite3_mem_methods hooked = sqlite_own;
+    hooked.xMalloc = allocate_for_sqlite;
+    hooked.xRealloc = resize_for_sqlite;
+    return sqlite3_config(SQLITE_CONFIG_MALLOC, &hooked);
+}
+
 static void read_the_recording(void)
 {
     wire_error error;
@@ -237,7 +262,8 @@ static void read_the_recording(void)
             ? store_read_geometry(reader, first->digests.data, &error)
             : NULL;
     scarcity_expose(false);
-    assert_true(geometry || (scarcity_has_struck() && error.code == WIRE_CODE(UNAVAILABLE)));
+    if (!geometry && !(scarcity_has_struck() && error.code == WIRE_CODE(UNAVAILABLE)))
+        fail_msg("error %d: %s", error.code, error.message);
     piece_destroy(geometry);
     piece_destroy(first);
     store_reader_close(reader);
@@ -249,6 +275,9 @@ static void reader_takes_no_failed_allocation_for_damage(void **state)
     play("", false);
     lean_stop();
     scarcity_sweep("reader", read_the_recording, SCARCITY_EVERY_POINT);
+    exposes_sqlite = true;
+    scarcity_sweep("reader and SQLite", read_the_recording, SCARCITY_SAMPLE(90));
+    exposes_sqlite = false;
     prompt_store_close(&disk);
 }
 
@@ -262,5 +291,5 @@ int main(void)
         SWEEP(reader_takes_no_failed_allocation_for_damage),
         SWEEP(replay_and_fork_are_whole_or_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, hook_sqlite, NULL);
 }
