@@ -163,20 +163,23 @@ static bool check_player(const room *self, room_user *user, room_request *reques
                      "over the limit of %d joins a second for each player", JOINS_PER_S);
 }
 
-static void take_seat(room *self, seat *taken, room_request *request)
+/// Returns false, having changed nothing, if memory is out.
+static bool take_seat(room *self, seat *taken, room_request *request)
 {
     room_member *member = request->member;
     if (taken->member) {
-        held_stop_awaiting(taken);
-        taken->trail = audience_trail(taken->member);
+        const interest_trail trail = audience_trail(taken->member);
         if (!audience_dismiss(&self->audience, taken->member, &seat_taken, &self->outbox))
-            room_fail_for_memory(self, &request->error);
+            return false;
+        held_stop_awaiting(taken);
+        taken->trail = trail;
     }
     seating_hand_over(&self->seating, taken, member);
     audience_resume_trail(member, taken->trail);
     audience_note_applied(member, taken->applied_sequence, taken->applied_tick);
     request->key = taken->key;
     request->resumed_sequence = taken->last_sequence;
+    return true;
 }
 
 static bool list_roster(const room *self, room_request *join)
@@ -205,11 +208,10 @@ bool membership_join(room *self, room_request *request)
         return false;
     if (!taken && (taken = seating_add(&self->seating, user, wanted->role, &request->key)))
         stored_seats_note_taken(recorder_seats(self), taken);
-    if (!taken) {
+    if (!taken || !take_seat(self, taken, request)) {
         audience_remove(request->member->audience, request->member);
         return fail_for_memory(error);
     }
-    take_seat(self, taken, request);
     const Orrery__V1__RosterChange change = seating_update_roster(&self->seating, user);
     if (!list_roster(self, request))
         room_fail_for_memory(self, error);

@@ -87,6 +87,57 @@ static void play_with_a_delay(void)
     play(", 'spectator_delay': 0.1");
 }
 
+static void add_template(void)
+{
+    wire_arena arena = {0};
+    const void *scene = read_test_json(&orrery__v1__scene__descriptor,
+                                       "{'tick_rate': 20, 'players': {'capacity': 2}}", &arena);
+    wire_error error;
+    assert_true(hub_add_template(rig_hub(lean.rig), "duel", scene, &error));
+    wire_arena_release(&arena);
+}
+
+// The second is held for a later tick.
+static void send_two_spawns(talker *player)
+{
+    lean_tell(player, "'command': {'spawn': {" BALL "}}");
+    lean_tell(player, "'command': {'tick': 4, 'spawn': {'position': [2, 0, 0], " BALL "}}");
+}
+
+static void resume_seat(const Orrery__V1__Joined *joined)
+{
+    talker *again = lean_client("ada");
+    lean_tell(again, "'join': {'room': '%s', 'role': 'player', 'seat': '%s'}", joined->room->name,
+              joined->seat);
+    send_two_spawns(again);
+    lean_run_for(6 * TICK_NS);
+    // What was resent has applied once at most.
+    assert_true(again->view.body_count == 2 || scarcity_has_struck());
+    assert_in_range(again->view.body_count, 0, 2);
+    lean_tell(again, "'leave': {}");
+    lean_tell(lean_client("host"), "'close_room': {'room': '%s'}", joined->room->name);
+}
+
+static void take_a_seat_and_resume_it(void)
+{
+    lean_start(NULL);
+    add_template();
+    lean.is_exposed = true;
+    talker *first = lean_client("ada");
+    lean_tell(first, "'join': {'template': 'duel', 'role': 'player'}");
+    send_two_spawns(first);
+    if (is_success(lean_reply(first, 1)))
+        resume_seat(lean_reply(first, 1)->joined);
+    lean_check();
+    lean_stop();
+}
+
+static void resumed_seat_survives_each_failed_allocation(void **state)
+{
+    (void)state;
+    scarcity_sweep("seat", take_a_seat_and_resume_it, SCARCITY_EVERY_POINT);
+}
+
 // Only the showing of a new body is exposed.
 static void show_a_spawn_late(void)
 {
@@ -131,6 +182,7 @@ int main(void)
         cmocka_unit_test_teardown(game_survives_each_failed_allocation, scarcity_tear_down),
         cmocka_unit_test_teardown(delayed_game_survives_each_failed_allocation, scarcity_tear_down),
         cmocka_unit_test_teardown(no_snapshot_follows_one_that_found_no_memory, scarcity_tear_down),
+        cmocka_unit_test_teardown(resumed_seat_survives_each_failed_allocation, scarcity_tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
