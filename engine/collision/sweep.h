@@ -25,8 +25,9 @@ pose moving_solid_at(const moving_solid *mover, float share);
 
 /// The share of their motions that two solids can make before they are `depth` deeper in each other
 /// than touching, or than they started. 1 if they never are. `mover` is convex and bounded, and
-/// `obstacle` is of any kind.
-float time_of_meeting(const moving_solid *mover, const moving_solid *obstacle, float depth);
+/// `obstacle` is of any kind. A search that takes too long stops short, and adds 1 to `*stalls`.
+float time_of_meeting(const moving_solid *mover, const moving_solid *obstacle, float depth,
+                      uint32_t *stalls);
 
 /// The same for an obstacle that stands still.
 float time_of_impact(const moving_solid *mover, const solid *obstacle, pose at, float depth);

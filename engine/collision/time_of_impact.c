@@ -20,6 +20,7 @@ typedef struct encounter {
     swing swings[2];
     vec3 travel; ///< Of the mover, against the obstacle.
     float depth;
+    uint32_t *stalls;
 } encounter;
 
 pose moving_solid_at(const moving_solid *mover, float share)
@@ -93,11 +94,12 @@ static float advance(const encounter *both, float gap, vec3 normal, float limit)
             return 1;
         }
         if (gap - limit < near_enough) {
-            break;
+            return share;
         }
         share += (gap - limit) / closing;
         gap = gap_at(both, share, &normal);
     }
+    ++*both->stalls;
     return share;
 }
 
@@ -180,7 +182,8 @@ static float meet_triangles(const encounter *both)
     return sweep.first;
 }
 
-float time_of_meeting(const moving_solid *mover, const moving_solid *obstacle, float depth)
+float time_of_meeting(const moving_solid *mover, const moving_solid *obstacle, float depth,
+                      uint32_t *stalls)
 {
     const vec3 travel = v3_sub(mover->travel, obstacle->travel);
     const bool is_wide = obstacle->shape->kind < SOLID_BOX;
@@ -189,7 +192,8 @@ float time_of_meeting(const moving_solid *mover, const moving_solid *obstacle, f
         *obstacle,
         {swing_of(mover), is_wide ? swing_near(obstacle, mover, travel) : swing_of(obstacle)},
         travel,
-        depth};
+        depth,
+        stalls};
     if (solid_is_made_of_triangles(obstacle->shape)) {
         return meet_triangles(&both);
     }
@@ -201,5 +205,6 @@ float time_of_meeting(const moving_solid *mover, const moving_solid *obstacle, f
 float time_of_impact(const moving_solid *mover, const solid *obstacle, pose at, float depth)
 {
     const moving_solid still = {obstacle, {V3_ZERO, QUAT_IDENTITY}, at, V3_ZERO, V3_ZERO};
-    return time_of_meeting(mover, &still, depth);
+    uint32_t stalls = 0;
+    return time_of_meeting(mover, &still, depth, &stalls);
 }

@@ -124,6 +124,8 @@ orr_status advance_bodies(rigid_system *rigid, orr_workspace *workspace, float d
     store_tied_bodies(rigid, &work);
     rigid->base.queries.is_current = false;
     const bool has_settled = settle_joints(rigid, &work);
-    restart_runaways(rigid, &work, runaways);
+    if (!restart_runaways(rigid, &work, runaways)) {
+        return ORR_NOT_FINITE;
+    }
     return has_settled ? ORR_OK : ORR_OUT_OF_MEMORY;
 }

@@ -95,18 +95,20 @@ static float barrier_of(const solid *shape)
 
 // A slender body that tumbles can end a step with its tip through a wall, and from then on is no
 // deeper as it goes further. It may turn as it will, but its centre stays on this side.
-static float time_of_centre(const moving_solid *mover, const moving_solid *obstacle, float depth)
+static float time_of_centre(const moving_solid *mover, const moving_solid *obstacle, float depth,
+                            uint32_t *stalls)
 {
     const solid centre = solid_of_ball(2 * depth);
     moving_solid inner = *mover;
     inner.shape = &centre;
-    return time_of_meeting(&inner, obstacle, depth / 4);
+    return time_of_meeting(&inner, obstacle, depth / 4, stalls);
 }
 
 static void sweep_against_still(shape_sweep *sweep, const rigid_shape *other, bool has_contact)
 {
     const rigid_body *body = &sweep->scene->rigid->bodies.items[other->body];
     const moving_solid obstacle = {&other->solid, other->local, body_pose(body), V3_ZERO, V3_ZERO};
+    uint32_t *stalls = &sweep->result.stalls;
     const bool is_new = sweep->way.was_struck && !has_contact;
     const float depth = (is_new ? depth_without_contact : depth_with_contact) *
                         solid_thickness(&sweep->shape->solid);
@@ -118,14 +120,15 @@ static void sweep_against_still(shape_sweep *sweep, const rigid_shape *other, bo
             sweep->scene->rigid->bodies.items[sweep->shape->body].turning_radius;
     if (sweep->way.bend > 0 && early_travel > barrier_of(&sweep->shape->solid)) {
         const moving_solid early = leg_of(sweep->shape, &sweep->way, 0, sweep->way.bend);
-        sweep->early = min_float(sweep->early, is_new ? time_of_meeting(&early, &obstacle, depth)
-                                                      : time_of_centre(&early, &obstacle, depth));
+        sweep->early =
+            min_float(sweep->early, is_new ? time_of_meeting(&early, &obstacle, depth, stalls)
+                                           : time_of_centre(&early, &obstacle, depth, stalls));
     }
     const moving_solid mover = leg_of(sweep->shape, &sweep->way, sweep->way.bend, 1);
-    sweep->first = min_float(sweep->first, time_of_meeting(&mover, &obstacle, depth));
+    sweep->first = min_float(sweep->first, time_of_meeting(&mover, &obstacle, depth, stalls));
     if (!is_new && mover.shape->kind != SOLID_SPHERE) {
         sweep->first_of_centre =
-            min_float(sweep->first_of_centre, time_of_centre(&mover, &obstacle, depth));
+            min_float(sweep->first_of_centre, time_of_centre(&mover, &obstacle, depth, stalls));
     }
 }
 
@@ -158,20 +161,22 @@ typedef enum scrutiny {
 } scrutiny;
 
 // As a share of the step, or 1 if they do not meet between the two times.
-static float meet_between(const shape_sweep *sweep, const rigid_shape *other, const route *its_way,
+static float meet_between(shape_sweep *sweep, const rigid_shape *other, const route *its_way,
                           const float times[2], scrutiny how)
 {
     const moving_solid legs[2] = {leg_of(sweep->shape, &sweep->way, times[0], times[1]),
                                   leg_of(other, its_way, times[0], times[1])};
     const float thicknesses[2] = {solid_thickness(legs[0].shape), solid_thickness(legs[1].shape)};
+    uint32_t *stalls = &sweep->result.stalls;
     const int thinner = thicknesses[1] < thicknesses[0];
     const float depth =
         (how == AT_THE_SURFACE ? depth_without_contact : depth_with_contact) * thicknesses[thinner];
-    float share = how == ONLY_CENTRES ? 1 : time_of_meeting(&legs[thinner], &legs[!thinner], depth);
+    float share =
+        how == ONLY_CENTRES ? 1 : time_of_meeting(&legs[thinner], &legs[!thinner], depth, stalls);
     for (int i = 0; i < 2 && how != AT_THE_SURFACE; i++) {
         const solid_kind kind = legs[i].shape->kind;
         if (kind >= SOLID_BOX && (kind != SOLID_SPHERE || how == ONLY_CENTRES)) {
-            share = min_float(share, time_of_centre(&legs[i], &legs[!i], depth));
+            share = min_float(share, time_of_centre(&legs[i], &legs[!i], depth, stalls));
         }
     }
     return share < 1 ? times[0] + share * (times[1] - times[0]) : 1;

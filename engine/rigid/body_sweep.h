@@ -52,6 +52,7 @@ typedef struct body_sweep {
     uint32_t met;
     float time;
     bool has_company; ///< It comes near an awake body.
+    uint32_t stalls;  ///< How many of its searches were so long that they stopped short.
 } body_sweep;
 
 /// The body is dynamic.

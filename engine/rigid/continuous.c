@@ -11,6 +11,9 @@ enum {
     SWEEPS_PER_TASK = 32,
     // Each settles one more body of a row that is driven against a wall.
     MAX_ROUNDS = 32,
+    // Bodies that spin while deep in each other stall their searches, which costs the most, and
+    // never settle. After this many stalls, and one for each fast body, the rounds are cut short.
+    SPARE_STALLS = 64,
 };
 
 // Of a body's thickness: well under the least depth that a sweep stops at.
@@ -29,6 +32,7 @@ typedef struct sweep_job {
     scratch *arena;
     keyed_list due; ///< Ranks, each keyed by its `change` in the round before.
     bool is_last_round;
+    uint32_t stalls;
     body_sweep *results;
     uint8_t *changes; ///< By rank.
     keyed_list changed;
@@ -221,6 +225,7 @@ static void take_results(sweep_job *job)
     for (uint32_t i = 0; i < job->due.count; i++) {
         const body_sweep *found = &job->results[i];
         const uint32_t rank = job->due.items[i].value;
+        job->stalls += found->stalls;
         if (found->is_stopped) {
             work->moved[rank] = found->stopped;
             if (found->has_company && start_changes(job)) {
@@ -249,8 +254,8 @@ bool sweep_fast_bodies(const rigid_system *rigid, orr_workspace *workspace, cons
     if (!find_strays(&job)) {
         return false;
     }
-    for (int round = 1; round <= MAX_ROUNDS && job.due.count > 0; round++) {
-        job.is_last_round = round == MAX_ROUNDS;
+    for (int round = 1; !job.is_last_round && job.due.count > 0; round++) {
+        job.is_last_round = round == MAX_ROUNDS || job.stalls > SPARE_STALLS + fast->count;
         job.results = scratch_take(job.arena, body_sweep, job.due.count);
         if (job.arena->exhausted) {
             return false;

@@ -81,8 +81,9 @@ const runaway *halt_runaways(rigid_system *rigid, const solver *work, scratch *a
 }
 
 // Joints and springs have turned their bodies by themselves.
-void restart_runaways(rigid_system *rigid, const solver *work, const runaway *runaways)
+bool restart_runaways(rigid_system *rigid, const solver *work, const runaway *runaways)
 {
+    bool is_finite = true;
     for (uint32_t rank = 1; runaways && rank < work->row_count && work->slots[rank]; rank++) {
         if (runaways[rank].is_halted) {
             rigid_body *body = &work->bodies[work->slots[rank]];
@@ -90,6 +91,9 @@ void restart_runaways(rigid_system *rigid, const solver *work, const runaway *ru
             body->velocity = body->angular_velocity = V3_ZERO;
             destroy_pairs_of(rigid, work->slots[rank]);
             rigid_set_newly_placed(rigid, work->slots[rank], true);
+            is_finite &=
+                isfinite(v3_length_squared(body->position) + quat_length_squared(body->rotation));
         }
     }
+    return is_finite;
 }

@@ -33,7 +33,8 @@ static inline bool is_halted(const rigid_system *rigid, const runaway *runaways,
     return runaways && runaways[rigid->base.bodies.items[body].rank].is_halted;
 }
 
-/// Call it once the bodies and joints are stored. Accepts null.
-void restart_runaways(rigid_system *rigid, const solver *work, const runaway *runaways);
+/// Call it once the bodies and joints are stored. Accepts null. Returns false if a body's very
+/// pose is not finite, which nothing can mend.
+bool restart_runaways(rigid_system *rigid, const solver *work, const runaway *runaways);
 
 #endif

@@ -85,7 +85,13 @@ static void move_bodies(const solver *work, uint32_t first_row, uint32_t end_row
 // Turns the body about one of its own axes, and its momentum, as the body sees it, the other way.
 MATH_INLINE void turn_about_own_axis(lane_quat *rotation, lane3 *momentum, lane3 rates)
 {
-    const lane_quat turn = lquat_from_turn(l3_mul(rates, *momentum));
+    // Momentum that has strayed onto a needle's axis asks for more than the series can give. The
+    // result would be no rotation, and would multiply the momentum.
+    const lane most = lane_of(50.5F);
+    const lane3 wanted = l3_mul(rates, *momentum);
+    const lane_quat turn = lquat_from_turn((lane3){lane_max(lane_min(wanted.x, most), -most),
+                                                   lane_max(lane_min(wanted.y, most), -most),
+                                                   lane_max(lane_min(wanted.z, most), -most)});
     *rotation = lquat_mul(*rotation, turn);
     *momentum = lquat_unrotate(turn, *momentum);
 }

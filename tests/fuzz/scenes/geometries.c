@@ -25,7 +25,7 @@ static orr_vec3 some_sizes_of_points(draft *self)
     const orr_vec3 sizes = some_sizes(self);
     const double most = fmin(fmax(sizes.x, fmax(sizes.y, sizes.z)),
                              GREATEST_SIZE_M / (self->system == ORR_SYSTEM_PLANAR ? 32 : 4));
-    const double least = fmax(most / most_slenderness, 4 * LEAST_SIZE_M);
+    const double least = fmax(most / most_slenderness, 6 * LEAST_SIZE_M);
     return (orr_vec3){fmax(fmin(sizes.x, most), least), fmax(fmin(sizes.y, most), least),
                       fmax(fmin(sizes.z, most), least)};
 }
