@@ -187,13 +187,14 @@ float time_of_meeting(const moving_solid *mover, const moving_solid *obstacle, f
 {
     const vec3 travel = v3_sub(mover->travel, obstacle->travel);
     const bool is_wide = obstacle->shape->kind < SOLID_BOX;
-    const encounter both = {
+    encounter both = {
         mover,
         *obstacle,
         {swing_of(mover), is_wide ? swing_near(obstacle, mover, travel) : swing_of(obstacle)},
         travel,
         depth,
-        stalls};
+        NULL};
+    both.stalls = stalls;
     if (solid_is_made_of_triangles(obstacle->shape)) {
         return meet_triangles(&both);
     }

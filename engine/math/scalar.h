@@ -26,6 +26,9 @@
 
 #define PI 3.14159265358979323846
 
+/// In radians: the most that `from_turn` makes a rotation of.
+#define GREATEST_TURN 50.5
+
 MATH_INLINE float min_float(float a, float b)
 {
     return a < b ? a : b;

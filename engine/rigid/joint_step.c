@@ -107,7 +107,9 @@ bool list_turners(const rigid_system *rigid, solver *work, scratch *arena)
 static void store_turner(const solver *work, const turner *each)
 {
     rigid_body *body = &work->bodies[work->slots[each->rank]];
-    const vec3 more = v3_sub(work->moved[each->rank].angular, each->turn);
+    // The limit on spin may have, too, and by any amount.
+    const vec3 more = v3_no_longer_than(v3_sub(work->moved[each->rank].angular, each->turn),
+                                        (float)GREATEST_TURN);
     const quat q = v3_length_squared(more) > 0
                        ? quat_normalise(quat_mul(quat_from_turn(more), each->rotation))
                        : each->rotation;

@@ -87,7 +87,7 @@ MATH_INLINE void turn_about_own_axis(lane_quat *rotation, lane3 *momentum, lane3
 {
     // Momentum that has strayed onto a needle's axis asks for more than the series can give. The
     // result would be no rotation, and would multiply the momentum.
-    const lane most = lane_of(50.5F);
+    const lane most = lane_of((float)GREATEST_TURN);
     const lane3 wanted = l3_mul(rates, *momentum);
     const lane_quat turn = lquat_from_turn((lane3){lane_max(lane_min(wanted.x, most), -most),
                                                    lane_max(lane_min(wanted.y, most), -most),

@@ -142,7 +142,9 @@ MATH_INLINE void solve_limit(const solver *work, gauge_sweep *at, float closing,
         const lane inwards = lane_select(lane_less(pull * stretch, zero), pull, zero);
         impulse = lane_select(is_soft, lane_select(has_inside, inwards, pull), impulse);
     }
-    set_impulse(at, GAUGE(gauge, given.limit_force), impulse);
+    // A lane with no ends is here only for its neighbours' sake, and no speed may reach those.
+    const lane_mask has_end = lane_less(above_min + below_max, lane_of(1.5F * UNBOUNDED));
+    set_impulse(at, GAUGE(gauge, given.limit_force), lane_select(has_end, impulse, zero));
 }
 
 // Notes whether a drive towards `wanted` makes headway, however slowly.

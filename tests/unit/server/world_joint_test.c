@@ -150,6 +150,21 @@ static void a_joint_that_breaks_leaves_the_room_with_an_event(void **state)
     assert_int_equal(apply(room, JSON({"add_joint": {"name": "glue", "a": 1, "fixed": {}}})), 2);
 }
 
+static void a_joint_that_overflows_halts_only_its_own_bodies(void **state)
+{
+    (void)state;
+    world *room = make_world(JSON({"bodies": [{ROUND}, {ROUND}, {"position": [9, 0, 0], ROUND}],
+        "joints": [{"a": 1, "b": 2, "ball": {"anchor": [-0.3, 1, -1]}},
+            {"a": 1, "six_dof": {"z": {"spring": {"stiffness": 55, "target": -1e12}}}}]}));
+    int halts = 0;
+    for (int tick = 0; tick < 30; tick++) {
+        step(room, 1);
+        halts += state_of(room, 1).velocity.z == 0 && state_of(room, 2).velocity.z == 0;
+    }
+    assert_true(halts > 0);
+    assert_near(state_of(room, 3).position.y, -9.81 * 0.5 * 0.5 / 2, 1e-4);
+}
+
 static void a_planar_hinge_is_a_pin(void **state)
 {
     (void)state;
@@ -172,6 +187,7 @@ int main(void)
         WORLD_TEST(an_added_joint_has_its_frames_in_its_bodies),
         WORLD_TEST(a_ball_that_gains_a_cone_is_drawn_where_the_cone_holds),
         WORLD_TEST(a_joint_that_breaks_leaves_the_room_with_an_event),
+        WORLD_TEST(a_joint_that_overflows_halts_only_its_own_bodies),
         WORLD_TEST(a_planar_hinge_is_a_pin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
