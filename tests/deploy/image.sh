@@ -8,7 +8,7 @@ checkout=$(cd "$(dirname "$0")/../.." && pwd)
 source "$checkout/tests/support/bare_root.sh"
 isolate "$@"
 
-declare -A stages
+declare -A stages=()
 
 # The Dockerfile, with one instruction to a line.
 instructions() {
