@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test as unitTest } from "node:test";
 import { create } from "@bufbuild/protobuf";
 import type { Client, ConnectionState, ConnectOptions } from "@orrery/client";
-import { movedTo, startScriptedNode, UNAVAILABLE } from "../../../testing/scripted_node";
+import { movedTo, type Peer, startScriptedNode, UNAVAILABLE } from "../../../testing/scripted_node";
 import { RedirectSchema } from "../src/generated/orrery/v1/protocol_pb.js";
 import { BackOff } from "../src/net/back_off.js";
 import { Route } from "../src/net/route.js";
@@ -35,6 +35,13 @@ async function inRoom(rig: Rig, options?: ConnectOptions, scheme?: string) {
     const parts = await cluster(rig, options, scheme);
     const [room, join] = await Promise.all([parts.client.join(YARD), parts.first.admit("a")]);
     return { ...parts, room, join };
+}
+
+/** The join comes first: time that was skipped in the handshake would count as silence. */
+async function refuseJoinAfter(ms: number, peer: Peer, refusal: typeof UNAVAILABLE) {
+    const join = await peer.take("join");
+    skipTime(ms);
+    peer.reply(join, { case: "error", value: refusal });
 }
 
 for (const scheme of ["ws", "tcp"]) {
@@ -106,9 +113,7 @@ test("a leave that a move cuts off gives the seat up on the next node", async (r
 test("a slow move is told as a drop, and the seat is kept", async (rig) => {
     const { a, b, first, states } = await inRoom(rig);
     first.goodbye(movedTo(b));
-    const second = await b.accept();
-    skipTime(20_000);
-    await second.refuse("join", UNAVAILABLE);
+    await refuseJoinAfter(20_000, await b.accept(), UNAVAILABLE);
     assert.equal((await (await a.accept()).admit("a")).seat, "key");
     await until(() => states.length === 2);
     assert.deepEqual(states, ["reconnecting", "connected"]);
@@ -119,9 +124,7 @@ test("a client that does not reconnect gives a move ten seconds", async (rig) =>
     const causes: unknown[] = [];
     client.on("state", (state, cause) => causes.push([state, cause?.code]));
     first.goodbye(movedTo(b));
-    const second = await b.accept();
-    skipTime(10_000);
-    await second.refuse("join", UNAVAILABLE);
+    await refuseJoinAfter(10_000, await b.accept(), UNAVAILABLE);
     await until(() => causes.length);
     assert.deepEqual(causes, [["closed", "unavailable"]]);
 });
@@ -131,9 +134,7 @@ test("a room that stays unavailable fails its join after ten seconds", async (ri
     const joining = refused(client.join(YARD), "unavailable", /between nodes/);
     const listing = client.list();
     await first.refuse("join", UNAVAILABLE);
-    const again = await first.take("join");
-    skipTime(10_000);
-    first.reply(again, { case: "error", value: UNAVAILABLE });
+    await refuseJoinAfter(10_000, first, UNAVAILABLE);
     await joining;
     first.reply(await first.take("listRooms"));
     await listing;
@@ -146,8 +147,7 @@ test("a dead owner leads back to the first address, for ten seconds", async (rig
     await first.refuse("join", movedTo(b));
     const second = await a.accept();
     assert.deepEqual(states, []);
-    skipTime(10_000);
-    await second.refuse("join", movedTo(b));
+    await refuseJoinAfter(10_000, second, movedTo(b));
     await joining;
 });
 

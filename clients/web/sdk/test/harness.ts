@@ -43,7 +43,8 @@ export async function until(condition: () => unknown): Promise<void> {
 /** Moves the SDK's clock on, for the rest of the process. Timers are not hurried. */
 export function skipTime(ms: number): void {
     const now = performance.now.bind(performance);
-    performance.now = () => now() + ms;
+    // In Node 18 it cannot be assigned to.
+    Object.defineProperty(performance, "now", { value: () => now() + ms, configurable: true });
 }
 
 /** A list that grows with the values of each such event. */
