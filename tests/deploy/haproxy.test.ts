@@ -66,7 +66,9 @@ function askOverWebSocket(proxy: Proxy, path: string): Promise<string> {
 
 /** `path` is sent as it is written. */
 async function fetchFrom(proxy: Proxy, path: string) {
-    const request = get(proxy.url, { ...TRUST, family: 4, agent: false, path });
+    // Given the URL too, Node 18 takes the path from that.
+    const { hostname, port } = new URL(proxy.url);
+    const request = get({ ...TRUST, hostname, port, family: 4, agent: false, path });
     const [answer] = (await once(request, "response")) as [IncomingMessage];
     return { status: answer.statusCode, body: await text(answer) };
 }
