@@ -21,6 +21,8 @@ const heapFile = scratchPath("heap");
 const site = await Site.open({
     LD_PRELOAD: setting("ORRERY_TEST_HEAP_PROBE"),
     HEAP_PROBE_FILE: heapFile,
+    // What a thread's cache holds counts as allocated, and a quiet thread's takes long to fill.
+    GLIBC_TUNABLES: "glibc.malloc.tcache_count=0",
 });
 const residents = new Residents(site);
 await residents.moveIn();
