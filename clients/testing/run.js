@@ -30,6 +30,6 @@ await build({
     sourcemap: "inline",
 }).catch(() => process.exit(1)); // esbuild has printed the errors.
 
-process.on("exit", () => rmSync(bundle));
+process.on("exit", () => rmSync(bundle, { force: true }));
 process.setSourceMapsEnabled(true);
 await import(bundle);
