@@ -1,13 +1,17 @@
 // Counts what a workspace takes from the C library.
 #include "workers/scratch_space.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 static void *allocate(void *user, size_t size, size_t alignment)
 {
     scratch_space *self = user;
-    if (size > self->limit_bytes - self->used_bytes)
+    if (size > self->limit_bytes - self->used_bytes) {
+        // By this a room's error tells a limit from a machine that has no memory.
+        errno = ENOBUFS;
         return NULL;
+    }
     void *block = aligned_alloc(alignment, size);
     if (block)
         self->used_bytes += size;
