@@ -21,8 +21,13 @@ for name in "${names[@]}"; do
     mkdir -p "$build/corpus/$name"
     [[ $name != scene ]] || cp "$root"/server/scenes/*.json "$build/corpus/scene"
     seeds=$root/tests/fuzz/seeds/$name
-    [[ ! $name =~ ^(rigid|planar|particles)$ ]] || seeds=$root/tests/fuzz/seeds/random
+    timeout_s=30
+    if [[ $name =~ ^(rigid|planar|particles)$ ]]; then
+        seeds=$root/tests/fuzz/seeds/random
+        # Their worst scenes take seconds when optimised, and twenty times as long here.
+        timeout_s=300
+    fi
     [[ ! -d $seeds ]] || cp "$seeds"/* "$build/corpus/$name"
-    "$build/bin/fuzz_$name" -max_total_time="$seconds" -timeout=30 -max_len=8192 -dict="$build/words" \
-        -artifact_prefix="$build/$name-" "$build/corpus/$name"
+    "$build/bin/fuzz_$name" -max_total_time="$seconds" -timeout="$timeout_s" -max_len=8192 \
+        -dict="$build/words" -artifact_prefix="$build/$name-" "$build/corpus/$name"
 done

@@ -6,6 +6,7 @@
 #include "prompt_store.h"
 #include "restore.h"
 #include "room/verification.h"
+#include "store/reader.h"
 
 #define SAMPLED_POINTS SCARCITY_SAMPLE(9)
 #define SPAWNS 3
@@ -254,8 +255,10 @@ static void read_the_recording(void)
     wire_error error;
     tape_id tape;
     assert_true(tape_id_parse(told.recording, &tape, &error));
+    char file[sizeof disk.path + 16];
+    snprintf(file, sizeof file, "%s/orrery.db", disk.path);
     scarcity_expose(true);
-    store_reader *reader = store_open_reader(&disk.store, &error);
+    store_reader *reader = reader_open(file, FILE_IS_STORE, &error);
     piece *first = NULL;
     piece *geometry =
         reader && store_read_piece(reader, tape, PIECE_ANY, 0, &first, &error) == STORE_FOUND
@@ -274,6 +277,9 @@ static void reader_takes_no_failed_allocation_for_damage(void **state)
     (void)state;
     play("", false);
     lean_stop();
+    // Or its writer might still be freeing the last batch while blocks are counted.
+    store_close(disk.folder);
+    disk.folder = NULL;
     scarcity_sweep("reader", read_the_recording, SCARCITY_EVERY_POINT);
     exposes_sqlite = true;
     scarcity_sweep("reader and SQLite", read_the_recording, SCARCITY_SAMPLE(90));
