@@ -15,8 +15,6 @@
 #define HELPER_SPIN_NS 10000
 /// ...and then offers its core to others until this, which covers a step's serial stages.
 #define HELPER_PATIENCE_NS 200000
-/// Longer than the longest tick.
-#define SCRATCH_KEPT_NS UINT64_C(2000000000)
 
 // Sharing a step
 

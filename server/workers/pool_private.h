@@ -10,6 +10,8 @@
 
 /// It takes this many long turns, over and above one for each worker, to hold up a short one.
 #define MAX_RELIEF_THREADS 32
+/// Longer than the longest tick.
+#define SCRATCH_KEPT_NS UINT64_C(2000000000)
 
 typedef struct worker {
     task_batch batch;

@@ -26,12 +26,14 @@ static uint64_t longest_turn_to_take(const pool *self, uint64_t now_ns)
 }
 
 /// Returns whether it slept until it was called.
-static bool keep_watch(pool *self, uint64_t now_ns, bool is_on_duty, bool was_called)
+static bool keep_watch(const worker *me, uint64_t now_ns, bool is_on_duty, bool was_called)
 {
+    pool *self = me->pool;
     relief *crew = &self->relief;
     const uint64_t due_ns = schedule_next_to_come_ns(&self->schedule);
     // Watching on after a call spares a busy server a call for each burst of turns.
-    const bool is_needed = was_called || self->busy_count >= self->settings.workers;
+    const bool is_needed = was_called || self->busy_count >= self->settings.workers ||
+                           scratch_space_is_swollen(&me->scratch);
     crew->alarm_ns = is_needed ? now_ns + LONG_TURN_NS : JOB_WHEN_WOKEN;
     if (is_on_duty && due_ns < crew->alarm_ns)
         crew->alarm_ns = due_ns;
@@ -51,6 +53,8 @@ static void relieve(void *user)
     pool *self = me->pool;
     relief *crew = &self->relief;
     time_slice_shorten();
+    // It may not be needed again for days, so it keeps no scratch memory.
+    me->scratch.kept_bytes = me->scratch.used_bytes;
     uv_mutex_lock(&self->lock);
     for (bool was_called = false; !self->stopping;) {
         const uint64_t now_ns = uv_hrtime();
@@ -60,7 +64,7 @@ static void relieve(void *user)
             crew->free_count--;
             relief_post_watcher(self);
             worker_take_turn(me, taken, now_ns);
-            me->keeps_scratch_until_ns = 0;
+            me->keeps_scratch_until_ns = now_ns + SCRATCH_KEPT_NS;
             crew->free_count++;
             pool_announce_next_job(self);
         } else if (worker_tidy_up(me, now_ns)) {
@@ -69,9 +73,12 @@ static void relieve(void *user)
             // This thread's turn may have been what kept the watcher off duty.
             if (longest_ns)
                 uv_cond_signal(&crew->watch);
-            uv_cond_wait(&crew->reserve, &self->lock);
+            if (scratch_space_is_swollen(&me->scratch))
+                (void)uv_cond_timedwait(&crew->reserve, &self->lock, SCRATCH_KEPT_NS);
+            else
+                uv_cond_wait(&crew->reserve, &self->lock);
         } else {
-            was_called = keep_watch(self, now_ns, longest_ns > 0, was_called);
+            was_called = keep_watch(me, now_ns, longest_ns > 0, was_called);
         }
     }
     uv_mutex_unlock(&self->lock);

@@ -27,7 +27,9 @@ static void release(void *user, void *block, size_t size)
 bool scratch_space_open(scratch_space *self, orr_simd simd, orr_task_runner runner,
                         size_t limit_bytes, orr_error *error)
 {
-    *self = (scratch_space){.def = orr_default_workspace(), .limit_bytes = SIZE_MAX};
+    *self = (scratch_space){.def = orr_default_workspace(),
+                            .limit_bytes = SIZE_MAX,
+                            .kept_bytes = ORDINARY_SCRATCH_BYTES};
     if (limit_bytes)
         self->limit_bytes =
             limit_bytes > ORDINARY_SCRATCH_BYTES ? limit_bytes : ORDINARY_SCRATCH_BYTES;

@@ -4,8 +4,7 @@
 
 #include <orrery/workspace.h>
 
-/// A workspace may always hold this much, and is not asked to give it back. It fits some 10,000
-/// bodies in contact.
+/// A workspace may always hold this much, and a worker's is not asked to give it back.
 #define ORDINARY_SCRATCH_BYTES ((size_t)32 << 20)
 
 /// It must stay where it is while it is open.
@@ -13,6 +12,8 @@ typedef struct scratch_space {
     orr_workspace *workspace;
     orr_workspace_def def;
     size_t limit_bytes, used_bytes;
+    /// Beyond this it is swollen.
+    size_t kept_bytes;
 } scratch_space;
 
 /// A step that needs more than `limit_bytes` runs out of memory. 0 is no limit.
@@ -24,7 +25,7 @@ void scratch_space_close(scratch_space *self);
 
 static inline bool scratch_space_is_swollen(const scratch_space *self)
 {
-    return self->used_bytes > ORDINARY_SCRATCH_BYTES;
+    return self->used_bytes > self->kept_bytes;
 }
 
 /// Gives its memory back, by changing `workspace` for a fresh one.
