@@ -10,8 +10,8 @@ import { join } from "node:path";
  */
 export const ALLOWED_RISE = {
     allocatedKiB: 384,
-    residentKiB: 2048,
-    descriptors: 4,
+    residentKiB: 1024,
+    descriptors: 2,
     threads: 2,
     dataKiB: 1024,
 };
